@@ -1,0 +1,9 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+const root = dirname(createRequire(import.meta.url).resolve('steadyhand/package.json'));
+
+/** The absolute path of a file that ships in the package, such as `dist/workflows.bundle.js`. */
+export function packageFile(path: string): string {
+  return join(root, path);
+}
