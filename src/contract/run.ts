@@ -73,6 +73,8 @@ export const runStateSchema = z.object({
   model: z.string().optional(),
   /** Text sealed with this key can be read by the run's host alone. */
   sealingKey: z.string().optional(),
+  /** Its steps and files have been deleted. */
+  pruned: z.boolean().optional(),
   result: runResultSchema,
 });
 export type RunState = z.infer<typeof runStateSchema>;

@@ -1,0 +1,58 @@
+import { UsageError } from './errors.js';
+import type { Job } from './job.js';
+
+export const SECRET = /\{\{\s*secret:([\w.-]+)\s*\}\}/g;
+const INPUT = /\{\{\s*([^{}:\s](?:[^{}:]*[^{}:\s])?)\s*\}\}/g;
+
+type Templated = Pick<Job, 'task' | 'url' | 'check' | 'recipe' | 'platform'>;
+
+/** The same value with each string changed. `key` is the name of the field that holds the string. */
+export function mapStrings<T>(value: T, change: (text: string, key: string) => string): T {
+  const visit = (item: unknown, key: string): unknown => {
+    if (typeof item === 'string') return change(item, key);
+    if (Array.isArray(item)) return item.map((entry) => visit(entry, key));
+    if (typeof item !== 'object' || item === null || item instanceof Uint8Array) return item;
+    return Object.fromEntries(Object.entries(item).map(([name, entry]) => [name, visit(entry, name)]));
+  };
+  return visit(value, '') as T;
+}
+
+function namesIn(value: unknown, pattern: RegExp): string[] {
+  const names: string[] = [];
+  mapStrings(value, (text) => {
+    for (const [, name = ''] of text.matchAll(pattern)) names.push(name);
+    return text;
+  });
+  return names;
+}
+
+/** The only secrets that a job may type: those that its own text names, before any input is filled in. */
+export function secretsNamed(job: Templated): string[] {
+  return [...new Set(namesIn([job.task, job.recipe?.steps, job.platform], SECRET))];
+}
+
+export function inputsNamed(job: Templated): string[] {
+  return [...new Set(namesIn([job.task, job.url, { ...job.check, script: '' }, job.recipe], INPUT))];
+}
+
+/** A value in a URL is escaped so that it stays one value, unless it is the URL's start. */
+function fillText(text: string, inputs: Job['inputs'], isUrl: boolean): string {
+  const filled = text.replaceAll(INPUT, (_, name: string, offset: number) => {
+    const value = Object.hasOwn(inputs, name) ? inputs[name] : undefined;
+    if (value === undefined) throw new UsageError(`The job uses {{${name}}}, but has no input of that name.`);
+    return isUrl && offset > 0 ? encodeURIComponent(value) : value;
+  });
+  if (namesIn(filled, SECRET).join() !== namesIn(text, SECRET).join()) {
+    throw new UsageError('An input may not name a secret: only the text of the job itself can.');
+  }
+  return filled;
+}
+
+/** The job with `{{name}}` filled in. Scripts are left alone, since a value there would become code. */
+export function fillInputs(job: Job): Job {
+  const { task, url, check, recipe } = job;
+  const filled = mapStrings({ task, url, check, recipe }, (text, key) =>
+    key === 'script' ? text : fillText(text, job.inputs, key === 'url'),
+  );
+  return { ...job, ...filled };
+}

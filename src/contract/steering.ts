@@ -1,0 +1,25 @@
+import type { Action, ActionResult } from './action.js';
+import type { BlobId } from './blob.js';
+import type { Size } from './geometry.js';
+
+/** A person's reply to the request of that id: the argument of the `reply` signal. */
+export interface Reply {
+  request: string;
+  approved: boolean;
+  /** An answer, or the reason for a denial. */
+  text?: string;
+  /** An answer that only the run's host can read. */
+  sealed?: string;
+}
+
+/** The argument of the `takeOver` update. With no action it only looks. A `type` action's text is sealed. */
+export interface TakeoverInput {
+  action?: Action;
+}
+
+export interface TakeoverView {
+  screenshot: BlobId | null;
+  size: Size;
+  url?: string;
+  result?: ActionResult;
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { chmod, copyFile, link, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import type { Backend } from './backend.js';
+
+const DRAFT = '.draft-';
+
+function unless<T>(code: string, value: T): (error: NodeJS.ErrnoException) => T {
+  return (error) => {
+    if (error.code === code) return value;
+    throw error;
+  };
+}
+
+export function openFolder(folder: string): Backend {
+  const root = resolve(folder);
+
+  function locate(key: string): string {
+    const path = resolve(root, key);
+    if (!path.startsWith(root + sep)) throw new Error(`${key} is outside the store`);
+    return path;
+  }
+
+  /** Fills a draft beside the key and then publishes it, so a kill or a full disk leaves no half-written file. */
+  async function throughDraft<T>(
+    key: string,
+    fill: (draft: string) => Promise<void>,
+    publish: (draft: string, path: string) => Promise<T>,
+  ): Promise<T> {
+    const path = locate(key);
+    const draft = join(dirname(path), DRAFT + randomUUID());
+    try {
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await fill(draft);
+      return await publish(draft, path);
+    } catch (error) {
+      await rm(draft, { force: true });
+      throw error;
+    }
+  }
+
+  return {
+    locate,
+    read: (key) => readFile(locate(key)).catch(unless('ENOENT', undefined)),
+    stream: (key) => open(locate(key)).then((file) => file.createReadStream(), unless('ENOENT', undefined)),
+    write: (key, bytes) => throughDraft(key, (draft) => writeFile(draft, bytes, { mode: 0o600 }), rename),
+    upload: (key, path) => throughDraft(key, (draft) => copyFile(path, draft).then(() => chmod(draft, 0o600)), rename),
+    create: (key, bytes) =>
+      throughDraft(
+        key,
+        // A claim must outlast a power cut, or its id could run again.
+        (draft) => writeFile(draft, bytes, { mode: 0o600, flush: true }),
+        async (draft, path) => {
+          const created = await link(draft, path).then(() => true, unless('EEXIST', false));
+          await rm(draft);
+          return created;
+        },
+      ),
+    list: async (key) =>
+      (await readdir(locate(key)).catch(unless('ENOENT', []))).filter((name) => !name.startsWith(DRAFT)).sort(),
+    remove: (key) => rm(locate(key), { recursive: true, force: true }),
+  };
+}

@@ -1,0 +1,161 @@
+import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { z } from 'zod';
+import { type BlobId, blobIdSchema, type ImageFormat } from '../contract/blob.js';
+import { UsageError } from '../contract/errors.js';
+import { runIdSchema } from '../contract/job.js';
+import { type RunFile, type RunRecord, type RunState, runRecordSchema, runStateSchema } from '../contract/run.js';
+import { type Step, stepSchema } from '../contract/step.js';
+import type { Backend } from './backend.js';
+import { readDocument } from './documents.js';
+
+/** One empty key a run, named by its time of creation, so that a list reads only the runs that it shows. */
+export const INDEX = 'index';
+
+const pauseSchema = z.object({ version: z.literal(1), at: z.iso.datetime() });
+
+function digest(content: Uint8Array | string): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+}
+
+function padded(number: number): string {
+  return String(number).padStart(6, '0');
+}
+
+/** All that the store keeps of one run. Every write is idempotent, since an activity can run twice. */
+export class StoredRun {
+  private readonly folder: string;
+
+  constructor(
+    private readonly backend: Backend,
+    readonly id: string,
+  ) {
+    const valid = runIdSchema.safeParse(id);
+    if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no run id. ${valid.error.issues[0]?.message}.`);
+    this.folder = `runs/${encodeURIComponent(id)}`;
+  }
+
+  /** Takes the id for this record unless it is taken. Returns the record that holds it. */
+  async claim(record: RunRecord): Promise<{ record: RunRecord; isNew: boolean }> {
+    const isNew = await this.backend.create(`${this.folder}/run.json`, JSON.stringify(record));
+    const holder = isNew ? record : ((await this.record()) ?? record);
+    await this.backend.write(this.indexKey(holder), '');
+    return { record: holder, isNew };
+  }
+
+  record(): Promise<RunRecord | undefined> {
+    return readDocument(this.backend, `${this.folder}/run.json`, runRecordSchema);
+  }
+
+  state(): Promise<RunState | undefined> {
+    return readDocument(this.backend, `${this.folder}/state.json`, runStateSchema);
+  }
+
+  saveState(state: Omit<RunState, 'version' | 'updatedAt'>): Promise<void> {
+    const stamped: RunState = { ...state, version: 1, updatedAt: new Date().toISOString() };
+    return this.backend.write(`${this.folder}/state.json`, JSON.stringify(stamped));
+  }
+
+  /** When a client last sent a pause. Without a worker, the state cannot show it. */
+  async pausedAt(): Promise<string | undefined> {
+    return (await readDocument(this.backend, `${this.folder}/pause.json`, pauseSchema))?.at;
+  }
+
+  notePause(at: string | undefined): Promise<void> {
+    const key = `${this.folder}/pause.json`;
+    return at ? this.backend.write(key, JSON.stringify({ version: 1, at })) : this.backend.remove(key);
+  }
+
+  step(index: number): Promise<Step | undefined> {
+    return readDocument(this.backend, `${this.folder}/steps/${padded(index)}.json`, stepSchema);
+  }
+
+  async stepCount(): Promise<number> {
+    return Number.parseInt((await this.backend.list(`${this.folder}/steps`)).at(-1) ?? '0', 10);
+  }
+
+  saveStep(step: Step): Promise<void> {
+    return this.backend.write(`${this.folder}/steps/${padded(step.index)}.json`, JSON.stringify(step));
+  }
+
+  async putBlob(content: Uint8Array | string, extension: ImageFormat | 'json' | 'bin'): Promise<BlobId> {
+    const blob = `${digest(content)}.${extension}`;
+    await this.backend.write(this.blobKey(blob), content);
+    return blob;
+  }
+
+  putJson(value: unknown): Promise<BlobId> {
+    return this.putBlob(JSON.stringify(value), 'json');
+  }
+
+  /** A reply is kept under the name of its call, not of its content, so that a retried call can find it. */
+  replyId(call: string): BlobId {
+    return `${digest(call)}.json`;
+  }
+
+  saveReply(call: string, reply: unknown): Promise<void> {
+    return this.backend.write(this.blobKey(this.replyId(call)), JSON.stringify(reply));
+  }
+
+  async blob(blob: BlobId): Promise<Uint8Array> {
+    return (await this.backend.read(this.blobKey(blob))) ?? this.missing(blob);
+  }
+
+  findJson<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema> | undefined> {
+    return readDocument(this.backend, this.blobKey(blob), schema);
+  }
+
+  async json<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema>> {
+    return (await this.findJson(blob, schema)) ?? this.missing(blob);
+  }
+
+  locateBlob(blob: BlobId): string {
+    return this.backend.locate(this.blobKey(blob));
+  }
+
+  /** `number` counts the run's files, so that two of one name are both kept. */
+  async saveFile(number: number, file: RunFile): Promise<RunFile> {
+    const key = this.fileKey(number, file.name);
+    await this.backend.upload(key, file.path);
+    return { ...file, path: this.backend.locate(key) };
+  }
+
+  openFile(number: number, name: string): Promise<Readable | undefined> {
+    return this.backend.stream(this.fileKey(number, name));
+  }
+
+  /** The Temporal history of one of the run's workflow executions. */
+  saveHistory(workflowId: string, execution: string, bytes: Uint8Array): Promise<void> {
+    return this.backend.write(`${this.folder}/temporal/${execution}_${encodeURIComponent(workflowId)}.v1.pb`, bytes);
+  }
+
+  async *histories(): AsyncGenerator<{ workflowId: string; bytes: Uint8Array }> {
+    for (const name of await this.backend.list(`${this.folder}/temporal`)) {
+      const bytes = await this.backend.read(`${this.folder}/temporal/${name}`);
+      if (bytes) yield { workflowId: decodeURIComponent(name.slice(name.indexOf('_') + 1, -'.v1.pb'.length)), bytes };
+    }
+  }
+
+  /** Deletes all but the record and the result, which keep the id claimed. */
+  async prune(record: RunRecord, state: RunState): Promise<void> {
+    await this.saveState({ ...state, pruned: true, result: { ...state.result, files: [] } });
+    for (const part of ['steps', 'blobs', 'files', 'temporal']) await this.backend.remove(`${this.folder}/${part}`);
+    await this.backend.remove(this.indexKey(record));
+  }
+
+  private indexKey(record: RunRecord): string {
+    return `${INDEX}/${record.createdAt.replaceAll(/\D/g, '')}_${encodeURIComponent(this.id)}`;
+  }
+
+  private blobKey(blob: BlobId): string {
+    return `${this.folder}/blobs/${blobIdSchema.parse(blob)}`;
+  }
+
+  private fileKey(number: number, name: string): string {
+    return `${this.folder}/files/${number}/${name.replaceAll(/[/\\]|^\./g, '_')}`;
+  }
+
+  private missing(blob: BlobId): never {
+    throw new Error(`${this.locateBlob(blob)} is missing from the store`);
+  }
+}
