@@ -1,11 +1,14 @@
 import type { Action, PerformedAction } from '../contract/action.js';
-import type { ImageFormat, ImageRef } from '../contract/blob.js';
+import type { ImageRef } from '../contract/blob.js';
 import type { EngineOptions } from '../contract/engine.js';
-import type { Box, Point, Size } from '../contract/geometry.js';
+import type { Point, Size } from '../contract/geometry.js';
 import type { Message, ModelReply, ModelRequest } from '../contract/message.js';
 import type { Model } from '../contract/model.js';
 import type { Needs, Observation } from '../contract/observation.js';
 import type { Abilities, PlatformName } from '../contract/platform.js';
+import type { Mark, View } from '../perception/view.js';
+
+export type { Mark, View };
 
 /** What stays the same for as long as an engine has a run. */
 export interface EngineSetup<Options = EngineOptions> {
@@ -14,25 +17,6 @@ export interface EngineSetup<Options = EngineOptions> {
   platform: PlatformName;
   /** A grounder finds the targets, so the engine emits `{ description }` ones. */
   grounded: boolean;
-}
-
-/** How the screen is shown to the model, and how the model points at it. */
-export interface View {
-  /** The size of the image that is sent. */
-  image: Size;
-  /** The model's coordinates run from 0 to this over the whole screen. */
-  space: Size;
-  format?: ImageFormat;
-  /** Number the elements on the image. */
-  marks?: boolean;
-}
-
-/** A numbered box on the image, in the device's coordinates. */
-export interface Mark {
-  number: number;
-  box: Box;
-  /** Its place in the observation's elements; absent for a box that OCR found. */
-  element?: number;
 }
 
 /** An earlier step, in words that suit any engine. */
