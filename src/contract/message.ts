@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { imageRefSchema } from './blob.js';
+import { type ImageRef, imageRefSchema } from './blob.js';
+import type { ClaudeTool } from './claude.js';
+import type { Size } from './geometry.js';
 import type { Usage } from './step.js';
 
 export const partSchema = z.discriminatedUnion('type', [
@@ -8,7 +10,19 @@ export const partSchema = z.discriminatedUnion('type', [
 ]);
 export type Part = z.infer<typeof partSchema>;
 
-export const toolCallSchema = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
+export const safetyCheckSchema = z.object({
+  id: z.string(),
+  code: z.string().nullish(),
+  message: z.string().nullish(),
+});
+
+export const toolCallSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  input: z.unknown(),
+  /** The provider's warnings about this call. */
+  safetyChecks: z.array(safetyCheckSchema).optional(),
+});
 export type ToolCall = z.infer<typeof toolCallSchema>;
 
 export const assistantMessageSchema = z.object({
@@ -29,13 +43,38 @@ export const messageSchema = z.discriminatedUnion('role', [
     callId: z.string(),
     parts: z.array(partSchema),
     isError: z.boolean().optional(),
+    /** The call's safety checks, once a person has accepted them. */
+    acknowledged: z.array(safetyCheckSchema).optional(),
   }),
 ]);
 export type Message = z.infer<typeof messageSchema>;
 
+/** A vendor's own computer tool, by the type under which it is declared. */
+export type ComputerTool = { type: 'computer' } | { type: ClaudeTool; display: Size };
+
 export interface ModelRequest {
   system?: string;
   messages: Message[];
+  /** With it the transcript must only ever be appended to: the provider's own blocks are echoed, and it is cached. */
+  computer?: ComputerTool;
+  /** Body fields that the engine needs. The model's `extra` overrides them. */
+  extra?: Record<string, unknown>;
+}
+
+export function imagesOf(messages: Message[]): ImageRef[] {
+  return messages
+    .flatMap((message) => (message.role === 'assistant' ? [] : message.parts))
+    .flatMap((part) => (part.type === 'image' ? [part.image] : []));
+}
+
+/** Puts a line of text in the place of each image but the latest `count`. */
+export function withLatestImages(messages: Message[], count: number): Message[] {
+  let surplus = imagesOf(messages).length - count;
+  const thin = (part: Part): Part =>
+    part.type === 'image' && surplus-- > 0 ? { type: 'text', text: '(An earlier screenshot was here.)' } : part;
+  return messages.map((message) =>
+    message.role === 'assistant' ? message : { ...message, parts: message.parts.map(thin) },
+  );
 }
 
 export interface ModelReply {

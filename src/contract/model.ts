@@ -51,6 +51,7 @@ export const modelSchema = shorthand(
       .optional()
       .describe('On or off, an effort, or a budget in tokens'),
     imageDetail: z.enum(['low', 'high', 'auto', 'original']).optional(),
+    maxImages: z.number().int().positive().optional().describe('The most images in one request. The latest are kept.'),
     textLast: z.boolean().optional().describe('Put the text of a message after its images'),
     coordinates: coordinatesSchema.optional(),
     price: z
