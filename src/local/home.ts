@@ -19,6 +19,11 @@ export function homePath(...parts: string[]): string {
   return join(privateFolder(home), ...parts);
 }
 
+/** A path among the downloaded programs, which all of a user's home folders share. */
+export function cachePath(...parts: string[]): string {
+  return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'steadyhand', ...parts);
+}
+
 /** A name for `folder`, the same in every process, that is short enough to hold unix sockets. */
 export function shortPath(folder: string): string {
   const target = resolve(folder);

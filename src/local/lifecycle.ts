@@ -10,8 +10,8 @@ const GRACE_MS = 5_000;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|HEADERS|(^|_)(PASS|PAT|AUTH|AUTHORIZATION)$/i;
 
 /** Asks the process to end, kills it if it has not after a few seconds, and waits until it has gone. */
-export async function endProcess(identity: ProcessIdentity): Promise<void> {
-  for (const signal of ['SIGTERM', 'SIGKILL']) {
+export async function endProcess(identity: ProcessIdentity, { atOnce = false } = {}): Promise<void> {
+  for (const signal of atOnce ? ['SIGKILL'] : ['SIGTERM', 'SIGKILL']) {
     if (!isRunning(identity)) return;
     try {
       process.kill(identity.pid, signal);

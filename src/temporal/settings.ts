@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { ClientConnectConfig } from '@temporalio/envconfig';
+import { messageOf, UsageError } from '../contract/errors.js';
+
+export interface Cluster {
+  connectionOptions: ClientConnectConfig['connectionOptions'] & { address: string };
+  namespace: string;
+}
+
+/** A quick look, which spares most commands the loading of Temporal's settings reader. */
+export function hasClusterSettings(): boolean {
+  const { env } = process;
+  if (env.TEMPORAL_ADDRESS || env.TEMPORAL_API_KEY || env.TEMPORAL_PROFILE || env.TEMPORAL_CONFIG_FILE) return true;
+  const folder =
+    process.platform === 'darwin'
+      ? join(homedir(), 'Library', 'Application Support')
+      : env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  return existsSync(join(folder, 'temporalio', 'temporal.toml'));
+}
+
+/** The cluster that Temporal's standard variables and profiles select, if they give an address. */
+export async function chosenCluster(): Promise<Cluster | undefined> {
+  if (!hasClusterSettings()) return undefined;
+  const { connectionOptions, namespace = 'default' } = await readSettings();
+  const address = connectionOptions.address?.trim();
+  if (address?.includes('://')) {
+    throw new UsageError(`Temporal's address is HOST:PORT, not a URL such as ${address}. TEMPORAL_TLS=true turns on TLS.`);
+  }
+  if (address) return { connectionOptions: { ...connectionOptions, address }, namespace };
+  if (connectionOptions.apiKey) throw new UsageError('A Temporal API key is set, but TEMPORAL_ADDRESS is not.');
+  return undefined;
+}
+
+async function readSettings(): Promise<ClientConnectConfig> {
+  const file = process.env.TEMPORAL_CONFIG_FILE;
+  // The reader passes over a missing file, which would quietly put runs on the embedded server.
+  if (file && !existsSync(file)) throw new UsageError(`TEMPORAL_CONFIG_FILE is set to ${file}, which does not exist.`);
+  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  // `NAME=` in a .env file means that it is not set.
+  const set = Object.entries(process.env).flatMap(([name, value]) => (value ? [[name, value] as const] : []));
+  try {
+    return loadClientConnectConfig({ overrideEnvVars: Object.fromEntries(set) });
+  } catch (error) {
+    // Later lines quote the file, which can hold a key.
+    throw new UsageError(`Temporal's connection settings cannot be read: ${messageOf(error).split('\n')[0]}`);
+  }
+}
