@@ -5,7 +5,11 @@ import { homePath } from './home.js';
 import type { ProcessIdentity } from './identity.js';
 
 /** Marks a port as ours until the returned function is called or `owner` (this process by default) ends. */
-export async function registerPort(port: number, owner?: ProcessIdentity, home = homePath()): Promise<() => Promise<void>> {
+export async function registerPort(
+  port: number,
+  owner?: ProcessIdentity,
+  home = homePath(),
+): Promise<() => Promise<void>> {
   const folder = join(home, 'ports');
   const claim = addClaim(folder, String(port), owner);
   return () => rm(join(folder, claim), { force: true });

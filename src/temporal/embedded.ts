@@ -11,7 +11,15 @@ import { endProcess } from '../local/lifecycle.js';
 import { withLock } from '../local/lock.js';
 import { packageFile } from '../local/package.js';
 import { ensureTemporalCli, findTemporalCli } from './binary.js';
-import { killServer, LOOPBACK, runningServer, type Server, serverFiles, spawnServer, untilListening } from './server.js';
+import {
+  killServer,
+  LOOPBACK,
+  runningServer,
+  type Server,
+  serverFiles,
+  spawnServer,
+  untilListening,
+} from './server.js';
 import { hasClusterSettings } from './settings.js';
 
 /** Looking at a process is one small read on Linux, and a run of `ps` elsewhere. */

@@ -83,10 +83,17 @@ export async function spawnServer(home: string, cli: string, neededPort?: number
 
 function serverArguments(port: number): string[] {
   return [
-    ...['server', 'start-dev', '--headless', '--ip', LOOPBACK, '--port', String(port), '--db-filename', DATABASE],
-    ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
-    ...['--log-level', 'error', '--log-config'],
-    ...Object.entries(SETTINGS).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${JSON.stringify(value)}`]),
+    'server',
+    'start-dev',
+    '--headless',
+    `--ip=${LOOPBACK}`,
+    `--port=${port}`,
+    `--db-filename=${DATABASE}`,
+    '--sqlite-pragma=journal_mode=WAL',
+    '--sqlite-pragma=synchronous=NORMAL',
+    '--log-level=error',
+    '--log-config',
+    ...Object.entries(SETTINGS).map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
   ];
 }
 

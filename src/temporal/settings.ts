@@ -26,7 +26,9 @@ export async function chosenCluster(): Promise<Cluster | undefined> {
   const { connectionOptions, namespace = 'default' } = await readSettings();
   const address = connectionOptions.address?.trim();
   if (address?.includes('://')) {
-    throw new UsageError(`Temporal's address is HOST:PORT, not a URL such as ${address}. TEMPORAL_TLS=true turns on TLS.`);
+    throw new UsageError(
+      `Temporal's address is HOST:PORT, not a URL such as ${address}. TEMPORAL_TLS=true turns on TLS.`,
+    );
   }
   if (address) return { connectionOptions: { ...connectionOptions, address }, namespace };
   if (connectionOptions.apiKey) throw new UsageError('A Temporal API key is set, but TEMPORAL_ADDRESS is not.');
