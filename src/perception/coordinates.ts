@@ -15,7 +15,7 @@ function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
-function scalePoint({ x, y }: Point, from: Size, to: Size): Point {
+export function scalePoint({ x, y }: Point, from: Size, to: Size): Point {
   return { x: (x * to.width) / from.width, y: (y * to.height) / from.height };
 }
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { PaddleOcrService } from 'ppu-paddle-ocr';
 import type { Image } from '../contract/blob.js';
 import { messageOf } from '../contract/errors.js';
 import type { Box, Size } from '../contract/geometry.js';
+import { homePath } from '../local/home.js';
 import { scaleBox } from './coordinates.js';
 
 const PACKAGES = ['ppu-paddle-ocr', 'onnxruntime-node'];
@@ -50,9 +50,8 @@ async function weightsIn(folder: string): Promise<{ detection: string; recogniti
 
 /** The library can download too, but it reports that on standard output and keeps half-written files. */
 async function downloadedWeights(urls: string[]): Promise<string> {
-  const folder = join(process.env.STEADYHAND_HOME || join(homedir(), '.steadyhand'), 'ocr');
+  const folder = homePath('ocr');
   if (existsSync(folder)) return folder;
-  await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const partial = await mkdtemp(`${folder}-`);
   try {
     for (const url of urls) {
