@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CLAUDE_TOOLS } from './claude.js';
 import { shorthand } from './shorthand.js';
 
 export const ENGINE_NAMES = [
@@ -25,8 +26,15 @@ export const engineSchema = shorthand(
   z.discriminatedUnion('name', [
     z.strictObject({ name: z.literal('dom'), ...prompt, history, treeTokens }),
     z.strictObject({ name: z.literal('openai-cua'), ...prompt }),
-    z.strictObject({ name: z.literal('anthropic-cua'), ...prompt }),
-    z.strictObject({ name: z.literal('yutori'), ...prompt, history }),
+    z.strictObject({
+      name: z.literal('anthropic-cua'),
+      ...prompt,
+      tool: z
+        .enum(CLAUDE_TOOLS)
+        .optional()
+        .describe('The version of the computer tool. By default it follows from the model.'),
+    }),
+    z.strictObject({ name: z.literal('yutori'), ...prompt, history, treeTokens }),
     z.strictObject({
       name: z.literal('ui-tars'),
       ...prompt,

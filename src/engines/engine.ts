@@ -67,6 +67,8 @@ export interface Decision {
   actions: Action[];
   /** A provider's warning that a person must accept before any of the actions runs. */
   safetyCheck?: string;
+  /** What was found so far, given on the last allowed step in place of actions. The run still ends as `exhausted`. */
+  partialAnswer?: string;
   /** Notes that the model wants to see on every later turn. */
   memory?: string;
 }

@@ -12,6 +12,7 @@ import { accessProblem, type Env, endpointOf } from './access.js';
 import { classify, ErrorInReply, hideKey, ModelError } from './errors.js';
 import { isPriced, usageOf } from './price.js';
 import type { Call, EncodedImage, Protocol } from './protocol.js';
+import { PROVIDERS } from './providers.js';
 
 export interface Access {
   /** The only source of keys and endpoints. */
@@ -60,6 +61,16 @@ async function loadImages(messages: Message[], access: Access): Promise<(ref: Im
   });
 }
 
+/** Spares uploading tens of megabytes only to have them refused. */
+function checkSize(model: Model, images: EncodedImage[]): void {
+  const { maxImageBytes = Number.POSITIVE_INFINITY } = PROVIDERS[model.provider];
+  if (images.reduce((sum, image) => sum + image.base64.length, 0) > maxImageBytes)
+    throw new ModelError(
+      'overflow',
+      `${modelLabel(model)} takes at most ${maxImageBytes / 1e6} MB of images in a request. Lower the model's maxImages.`,
+    );
+}
+
 async function exchange(protocol: Protocol, call: Call): Promise<ModelReply> {
   const body = await protocol.send(call);
   if (body instanceof Object && 'error' in body && body.error) throw new ErrorInReply(body.error);
@@ -77,6 +88,7 @@ export async function callModel(model: Model, request: ModelRequest, access: Acc
   const endpoint = endpointOf(model, access.env);
   const messages = messagesFor(model, request);
   const [protocol, image] = await Promise.all([protocolOf(model, request), loadImages(messages, access)]);
+  checkSize(model, imagesOf(messages).map(image));
 
   access.signal.throwIfAborted();
   const { timeoutSeconds } = model.retry;

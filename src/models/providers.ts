@@ -19,6 +19,8 @@ export interface Provider {
   pricedAs?: string;
   /** The name of the output limit, where it is not `max_tokens`. */
   maxTokensField?: string;
+  /** The most base64 that a request's images may take: its size limit, less room for text. */
+  maxImageBytes?: number;
   /** Request fields that the model's settings override. */
   defaults?: Fields;
   /** The request fields for the `thinking` setting; undefined for a value that the provider cannot express. */
@@ -59,6 +61,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     keyless: 'own-endpoint',
     sdkVariables: ['OPENAI_ORG_ID', 'OPENAI_PROJECT_ID', 'OPENAI_CUSTOM_HEADERS'],
     pricedAs: 'openai',
+    maxImageBytes: 45e6,
     maxTokensField: 'max_completion_tokens',
     thinking: reasoningEffort,
   },
@@ -67,12 +70,14 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     baseUrl: 'https://api.anthropic.com',
     sdkVariables: ['ANTHROPIC_CUSTOM_HEADERS'],
     pricedAs: 'anthropic',
+    maxImageBytes: 28e6,
     thinking: claudeThinking,
   },
   azure: {
     keyVariables: ['AZURE_OPENAI_API_KEY', 'AZURE_API_KEY'],
     otherUrlVariable: 'AZURE_OPENAI_ENDPOINT',
     pricedAs: 'azure',
+    maxImageBytes: 45e6,
     maxTokensField: 'max_completion_tokens',
     thinking: reasoningEffort,
   },
@@ -129,6 +134,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
   yutori: {
     keyVariables: ['YUTORI_API_KEY'],
     baseUrl: 'https://api.yutori.com/v1',
+    maxImageBytes: 9e6,
     maxTokensField: 'max_completion_tokens',
     thinking: () => undefined,
   },
