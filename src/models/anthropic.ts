@@ -13,7 +13,7 @@ type Entry = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; conte
 const MAX_TOKENS = 16_000;
 const CACHED = { type: 'ephemeral' } as const;
 
-const anthropicClient = clientPool((options) => new Anthropic(options));
+const anthropicClient = clientPool((options) => new Anthropic({ ...options, openTelemetry: false }));
 
 const nativeSchema = z.object({ content: z.array(z.custom<Block>()) });
 

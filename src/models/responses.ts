@@ -91,7 +91,8 @@ function paramsOf(call: Call): Omit<ResponseCreateParamsBase, 'stream'> {
     tools: [{ type: 'computer' }],
     store: false,
     include: ['reasoning.encrypted_content'],
-    reasoning: effort === 'none' ? { effort } : { effort, summary: 'auto' },
+    // Some accounts may not have summaries, so they are asked for only along with `thinking`.
+    reasoning: effort && { effort, summary: effort === 'none' ? undefined : 'auto' },
     image: lastReply && nativeSchema.parse(lastReply.native).image,
     temperature: model.temperature,
     top_p: model.topP,

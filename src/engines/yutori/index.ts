@@ -98,8 +98,7 @@ export const yutoriEngine: Engine<Options> = {
   },
 
   parse(reply, turn) {
-    if (turn.isLastStep)
-      return { thought: '', actions: [], partialAnswer: withoutMarker(reply.message.text) };
+    if (turn.isLastStep) return { thought: '', actions: [], partialAnswer: withoutMarker(reply.message.text) };
     return decide(reply, turn, (call) => readCall(call, turn.observation.elements));
   },
 };
