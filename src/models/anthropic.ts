@@ -129,9 +129,9 @@ export const anthropic: Protocol = {
     const params = paramsOf(call, { tools: tool && [tool], ...extra });
     const headers = { 'anthropic-beta': [beta, betas].flat().filter(Boolean).join(',') || undefined };
     const options = { signal: call.signal, headers };
-    return extra.stream
-      ? client.messages.stream(params, options).finalMessage()
-      : client.messages.create(params, options);
+    if (extra.stream) return client.messages.stream(params, options).finalMessage();
+    // `messages.create` would print its notice about an ageing model on every step.
+    return client.post('/v1/messages', { ...options, body: params });
   },
 
   read(body, request) {

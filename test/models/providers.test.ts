@@ -74,6 +74,12 @@ test.each([
   expect(models.sent.body).toMatchObject(fields);
 });
 
+test("a server that needs no key is not sent another provider's", async () => {
+  vi.stubEnv('OPENAI_API_KEY', 'sk-scripted-ambient');
+  await models.call('vllm/m', HELLO, { env: { ...models.server.env, VLLM_API_KEY: undefined } });
+  expect(models.sent.headers.authorization).toBe('Bearer none');
+});
+
 test('textLast, imageDetail and maxImages shape the messages', async () => {
   const shot = async (width: number): Promise<Message> => ({
     role: 'user',

@@ -76,7 +76,8 @@ export async function startModelServer(script: Script, { retain = true } = {}): 
     const api = apiOf(url);
     if (!api) return reject(response, 404, `Unknown path ${url}`);
     const key = String(headers['api-key'] ?? headers.authorization).replace('Bearer ', '');
-    if (!key.startsWith(KEY_PREFIX)) return reject(response, 401, `Incorrect API key provided: ${key}`);
+    const isKeyless = key === 'none' && api !== 'anthropic';
+    if (!isKeyless && !key.startsWith(KEY_PREFIX)) return reject(response, 401, `Incorrect API key provided: ${key}`);
     const request = await digest(api, url, headers, raw);
     const refused = objection(request);
     if (refused) return reject(response, ...refused);
