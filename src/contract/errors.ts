@@ -3,6 +3,10 @@ export class UsageError extends Error {
   override name = 'UsageError';
 }
 
+export class NotFoundError extends UsageError {
+  override name = 'NotFoundError';
+}
+
 /** An action cannot be done as asked. The message goes back to the model, so it says what to do instead. */
 export class ActionError extends Error {
   override name = 'ActionError';

@@ -56,3 +56,11 @@ export function fillInputs(job: Job): Job {
   );
   return { ...job, ...filled };
 }
+
+/** The task as people read it. Unlike `fillInputs` it never throws, so a run that was refused can be listed. */
+export function shownTask({ task, inputs }: Job): string {
+  return task.replaceAll(
+    INPUT,
+    (placeholder, name: string) => (Object.hasOwn(inputs, name) && inputs[name]) || placeholder,
+  );
+}

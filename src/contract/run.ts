@@ -58,6 +58,8 @@ export const runRecordSchema = z.object({
   id: z.string(),
   job: jobSchema,
   queue: z.string(),
+  /** The Temporal server that our client started it on. */
+  cluster: z.string().optional(),
   createdAt: z.iso.datetime(),
   batch: z.string().optional(),
 });

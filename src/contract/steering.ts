@@ -2,6 +2,16 @@ import type { Action, ActionResult } from './action.js';
 import type { BlobId } from './blob.js';
 import type { Size } from './geometry.js';
 
+// The names of the run workflow's signals, queries and update. A run is cancelled by Temporal's own cancellation.
+export const RUN_WORKFLOW = 'agentRun';
+export const PAUSE = 'pause';
+export const RESUME = 'resume';
+export const REPLY = 'reply';
+export const TAKE_OVER = 'takeOver';
+export const STATUS = 'status';
+export const STEPS = 'steps';
+export const MAY_ACT = 'mayAct';
+
 /** A person's reply to the request of that id: the argument of the `reply` signal. */
 export interface Reply {
   request: string;

@@ -1,5 +1,6 @@
 import type { Action, ActionResult } from '../contract/action.js';
 import { ActionError, messageOf } from '../contract/errors.js';
+import { STOPPED } from '../contract/loop.js';
 import { SECRET } from '../contract/placeholders.js';
 import { type Device, DeviceLost, type PreparedAction } from '../platforms/device.js';
 import { aim } from './aim.js';
@@ -11,7 +12,6 @@ type Request = InputOf<'act'>;
 type Ready = { device: Device; prepared: PreparedAction; secretText?: string };
 
 const LOST = 'The session was lost while this action was under way, so it may or may not have taken effect.';
-const STOPPED: ActionResult = { outcome: 'skipped', detail: 'The run was stopped before this action.' };
 const REPLACED: ActionResult = { outcome: 'skipped', detail: 'The screen was replaced after this action was decided.' };
 const CHANGED: ActionResult = { outcome: 'skipped', detail: 'The target changed while the approval was awaited.' };
 
@@ -44,7 +44,7 @@ async function getReady(
   const element = session.secrets.maskAll(heldElement(prepared));
   if (approved && !isSameElement(approved.element, element)) return CHANGED;
   if (!approved && sendsInput(action) && needsApproval(session.spec.approve, action, prepared))
-    return { held: { element } };
+    return { held: { element, target: session.secrets.maskAll(prepared.element) } };
   return { device, prepared, secretText: fill() };
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { actionResultSchema, actionSchema } from '../contract/action.js';
+import { imageSchema } from '../contract/blob.js';
 import { jobSchema } from '../contract/job.js';
 import { captureSchema, elementSchema, needsSchema } from '../contract/observation.js';
 import { abilitiesSchema, checkSchema, PLATFORM_NAMES } from '../contract/platform.js';
@@ -53,7 +54,7 @@ export const calls = {
     input: z.object({
       spec: sessionSpecSchema,
       secrets: z.array(secretSchema),
-      uploads: z.array(z.object({ name: z.string(), bytes: z.instanceof(Uint8Array) })),
+      uploads: z.array(z.object({ name: z.string(), bytes: imageSchema.shape.bytes })),
     }),
     output: z.object({ abilities: abilitiesSchema, sealingKey: z.string() }),
   },
@@ -80,7 +81,10 @@ export const calls = {
       /** A person is doing this. No approval is needed, and text to type is sealed. */
       byPerson: z.boolean().optional(),
     }),
-    output: z.union([actedSchema, z.object({ held: z.object({ element: elementSchema.optional() }) })]),
+    output: z.union([
+      actedSchema,
+      z.object({ held: z.object({ element: elementSchema.optional(), target: elementSchema.optional() }) }),
+    ]),
   },
   check: { input: inSession.extend({ check: checkSchema }), output: z.object({ problem: z.string().optional() }) },
   /** Frees the device, but keeps the folder, so that the last files can be copied out. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
-import { type BlobId, blobIdSchema, type ImageFormat } from '../contract/blob.js';
+import { type BlobId, blobIdSchema, type Image, type ImageFormat, type ImageRef } from '../contract/blob.js';
 import { UsageError } from '../contract/errors.js';
 import { runIdSchema } from '../contract/job.js';
 import { type RunFile, type RunRecord, type RunState, runRecordSchema, runStateSchema } from '../contract/run.js';
@@ -14,8 +14,12 @@ export const INDEX = 'index';
 
 const pauseSchema = z.object({ version: z.literal(1), at: z.iso.datetime() });
 
-function digest(content: Uint8Array | string): string {
+export function digest(content: Uint8Array | string): string {
   return createHash('sha256').update(content).digest('hex').slice(0, 32);
+}
+
+export function blobIdOf(content: Uint8Array | string, extension: ImageFormat | 'json' | 'bin'): BlobId {
+  return `${digest(content)}.${extension}`;
 }
 
 function padded(number: number): string {
@@ -33,6 +37,11 @@ export class StoredRun {
     const valid = runIdSchema.safeParse(id);
     if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no run id. ${valid.error.issues[0]?.message}.`);
     this.folder = `runs/${encodeURIComponent(id)}`;
+  }
+
+  /** Where the run is kept, as a path or a URL. */
+  get location(): string {
+    return this.backend.locate(this.folder);
   }
 
   /** Takes the id for this record unless it is taken. Returns the record that holds it. */
@@ -79,9 +88,13 @@ export class StoredRun {
   }
 
   async putBlob(content: Uint8Array | string, extension: ImageFormat | 'json' | 'bin'): Promise<BlobId> {
-    const blob = `${digest(content)}.${extension}`;
+    const blob = blobIdOf(content, extension);
     await this.backend.write(this.blobKey(blob), content);
     return blob;
+  }
+
+  async putImage({ bytes, format, width, height }: Image): Promise<ImageRef> {
+    return { blob: await this.putBlob(bytes, format), width, height };
   }
 
   putJson(value: unknown): Promise<BlobId> {
@@ -113,15 +126,16 @@ export class StoredRun {
     return this.backend.locate(this.blobKey(blob));
   }
 
-  /** `number` counts the run's files, so that two of one name are both kept. */
-  async saveFile(number: number, file: RunFile): Promise<RunFile> {
-    const key = this.fileKey(number, file.name);
+  /** Each file gets a `slot` of its own, so that two of one name are both kept. */
+  async saveFile(slot: string, file: RunFile): Promise<RunFile> {
+    const key = `${this.folder}/files/${slot}/${file.name.replaceAll(/[/\\]|^\./g, '_')}`;
     await this.backend.upload(key, file.path);
     return { ...file, path: this.backend.locate(key) };
   }
 
-  openFile(number: number, name: string): Promise<Readable | undefined> {
-    return this.backend.stream(this.fileKey(number, name));
+  /** Only the end of the file's path counts, so a store can be moved. */
+  openFile(file: RunFile): Promise<Readable | undefined> {
+    return this.backend.stream(`${this.folder}/files/${file.path.split(/[/\\]/).slice(-2).join('/')}`);
   }
 
   /** The Temporal history of one of the run's workflow executions. */
@@ -149,10 +163,6 @@ export class StoredRun {
 
   private blobKey(blob: BlobId): string {
     return `${this.folder}/blobs/${blobIdSchema.parse(blob)}`;
-  }
-
-  private fileKey(number: number, name: string): string {
-    return `${this.folder}/files/${number}/${name.replaceAll(/[/\\]|^\./g, '_')}`;
   }
 
   private missing(blob: BlobId): never {

@@ -1,0 +1,54 @@
+import { type EngineOptions, engineSchema } from '../contract/engine.js';
+import { UsageError } from '../contract/errors.js';
+import type { Job } from '../contract/job.js';
+import type { Agent, Rules } from '../contract/loop.js';
+import { type Model, modelLabel, modelSchema } from '../contract/model.js';
+import type { Engine, EngineSetup } from '../engines/engine.js';
+import { loadEngine } from '../engines/registry.js';
+
+/** The `dom` engine has no use for a grounder, so a job that only adds `grounder` gets the planner that has. */
+function ownEngine(job: Job): EngineOptions {
+  return job.grounder && job.engine.name === 'dom' ? engineSchema.parse('scalecua') : job.engine;
+}
+
+function setupOf(job: Job, slot: number, model: Model): EngineSetup {
+  const options = job.fallback[slot - 1]?.engine;
+  return {
+    model,
+    options: options ?? ownEngine(job),
+    platform: job.platform.name,
+    grounded: job.grounder !== undefined && (options === undefined || options.name === 'scalecua'),
+  };
+}
+
+/** The engine and the model behind an agent. */
+export async function equip(job: Job, agent: Agent): Promise<{ engine: Engine; setup: EngineSetup }> {
+  const model = job.fallback[agent.slot - 1]?.model ?? job.model ?? modelSchema.parse(agent.model);
+  const setup = setupOf(job, agent.slot, model);
+  return { setup, engine: await loadEngine(agent.engine === 'plan' ? 'plan' : setup.options.name) };
+}
+
+async function agentFor(job: Job, slot: number, model: Model, plans: boolean): Promise<Agent> {
+  const setup = setupOf(job, slot, model);
+  const name = plans ? 'plan' : setup.options.name;
+  const engine = await loadEngine(name);
+  if (setup.options.prompt !== undefined && setup.options.template === undefined) {
+    throw new UsageError('A worker reads no local file: give the text of engine.prompt as engine.template.');
+  }
+  const refusal = engine.refuses?.(setup);
+  if (refusal) throw new UsageError(refusal);
+  const secondLook = job.verify ?? setup.options.name === 'dom';
+  return { engine: name, model: modelLabel(model), slot, needs: engine.needs(setup), secondLook };
+}
+
+/** Who takes the run's turns, in order. Throws `UsageError` for a pairing that cannot work. */
+export async function lineUp(job: Job): Promise<Pick<Rules, 'agents' | 'subtaskAgents'>> {
+  const models = [job.model, ...job.fallback.map(({ model }) => model)];
+  const all = (plans: boolean): Promise<Agent[]> =>
+    Promise.all(models.flatMap((model, slot) => (model ? [agentFor(job, slot, model, plans)] : [])));
+  const needs = { screenshot: true, tree: false };
+  const recipe: Agent[] = job.recipe
+    ? [{ engine: 'recipe', model: null, slot: 0, needs, secondLook: job.verify ?? false }]
+    : [];
+  return { agents: [...recipe, ...(await all(job.plan))], subtaskAgents: job.plan ? await all(false) : [] };
+}

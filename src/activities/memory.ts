@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { BlobId } from '../contract/blob.js';
+import { clip, describePerformed } from '../contract/describe.js';
+import { messageSchema } from '../contract/message.js';
+import type { Step } from '../contract/step.js';
+import { recipePlaceSchema } from '../engines/recipe/index.js';
+import type { StoredRun } from '../store/stored-run.js';
+
+const LOG_STEPS = 50;
+const LOG_RESULTS = 20;
+
+/** All that an agent carries from turn to turn. It lives in the store, so no payload grows with the run. */
+const memorySchema = z.object({
+  version: z.literal(1),
+  log: z.array(z.object({ index: z.number(), summary: z.string(), results: z.array(z.string()) })),
+  notes: z.string(),
+  /** The agent whose transcript this is. */
+  owner: z.string(),
+  transcript: z.array(messageSchema),
+  /** The step that the last reply became, if it was usable. */
+  decided: z.object({ index: z.number(), summary: z.string() }).optional(),
+  recipe: recipePlaceSchema.optional(),
+});
+export type Memory = z.infer<typeof memorySchema>;
+
+/** The stored memory, with the step that has been taken since added to its log. */
+export async function recall(run: StoredRun, blob: BlobId | undefined, latest: Step | undefined): Promise<Memory> {
+  const memory: Memory = blob
+    ? await run.json(blob, memorySchema)
+    : { version: 1, log: [], notes: '', owner: '', transcript: [] };
+  if (!latest || latest.index !== memory.decided?.index) return memory;
+  const entry = {
+    index: latest.index,
+    summary: clip(memory.decided.summary, 300),
+    results: [
+      ...latest.notes.map((note) => `(before it: ${clip(note, 200)})`),
+      ...latest.actions.map((action) => describePerformed(action)),
+    ].slice(-LOG_RESULTS),
+  };
+  return { ...memory, log: [...memory.log, entry].slice(-LOG_STEPS) };
+}

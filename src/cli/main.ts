@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { messageOf, UsageError } from '../contract/errors.js';
+import { packageFile } from '../local/package.js';
+import { answerCommand } from './commands/answer.js';
+import { cancelCommand } from './commands/cancel.js';
+import { doctorCommand } from './commands/doctor.js';
+import { historyCommand } from './commands/history.js';
+import { listCommand } from './commands/list.js';
+import { pauseCommand } from './commands/pause.js';
+import { pruneCommand } from './commands/prune.js';
+import { resumeCommand } from './commands/resume.js';
+import { runCommand } from './commands/run.js';
+import { startCommand } from './commands/start.js';
+import { statusCommand } from './commands/status.js';
+import { stopCommand } from './commands/stop.js';
+import { approveCommand, denyCommand } from './commands/verdict.js';
+import { verifyCommand } from './commands/verify.js';
+import { workerCommand } from './commands/worker.js';
+import { exit, say } from './output.js';
+
+const COMMANDS = [
+  runCommand,
+  resumeCommand,
+  startCommand,
+  workerCommand,
+  listCommand,
+  statusCommand,
+  historyCommand,
+  pauseCommand,
+  cancelCommand,
+  approveCommand,
+  denyCommand,
+  answerCommand,
+  verifyCommand,
+  doctorCommand,
+  stopCommand,
+  pruneCommand,
+];
+
+const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+const program = new Command('steadyhand').description(description).version(version).exitOverride();
+for (const command of COMMANDS) {
+  program.addCommand(command.option('--json', 'print one JSON value on standard output').exitOverride());
+}
+
+// A reader that has gone, as after `| head`, is no fault of the run's.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) await exit(error.exitCode === 0 ? 0 : 2);
+  say(messageOf(error), 'red');
+  await exit(error instanceof UsageError ? 2 : 1);
+}
+// Nothing is left to do that a kill would not also be safe for, so there is no waiting for connections to close.
+await exit(Number(process.exitCode ?? 0));

@@ -1,0 +1,130 @@
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../contract/errors.js';
+import type { JobInput } from '../contract/job.js';
+import { SHARED_QUEUE } from '../contract/queues.js';
+import { hasEnded, type RunRecord, type RunSummary, type Status } from '../contract/run.js';
+import { loadDotEnv } from '../local/dot-env.js';
+import { openStore } from '../store/open.js';
+import type { Store } from '../store/store.js';
+import type { Temporal } from '../temporal/connect.js';
+import { type PreparedJob, prepareJob } from './prepare.js';
+import { RunHandle } from './run-handle.js';
+import { summarize } from './summary.js';
+
+const READ_AT_ONCE = 64;
+
+export interface ConnectOptions {
+  /** Hears of slow first-time work, such as fetching Temporal. */
+  say?(this: void, message: string): void;
+}
+
+export interface ListOptions {
+  status?: Status;
+  /** 50 by default. */
+  limit?: number;
+  /** Only runs older than the run of this id. */
+  before?: string;
+}
+
+/** Sorts by time, and is short enough to type. */
+export function newId(prefix = 'run'): string {
+  return `${prefix}-${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(4).toString('hex')}`;
+}
+
+/** Starts, follows and steers runs. Reading needs only the store, so Temporal is not reached until it has to be. */
+export class Client {
+  private connection: Promise<Temporal> | undefined;
+
+  constructor(
+    /** @internal */
+    readonly store: Store,
+    private readonly options: ConnectOptions,
+  ) {}
+
+  /** Submits a job to the shared queues. If its id exists, this is that run, and nothing is done again. */
+  async start(job: JobInput): Promise<RunHandle> {
+    return this.submit(await prepareJob(job), SHARED_QUEUE);
+  }
+
+  /** @internal */
+  async submit({ job, uploads }: PreparedJob, queue: string): Promise<RunHandle> {
+    const id = job.id ?? newId();
+    const stored = this.store.run(id);
+    let record = await stored.record();
+    if (!record) {
+      const { cluster } = await this.temporal();
+      await Promise.all(uploads.map((bytes) => stored.putBlob(bytes, 'bin')));
+      const fresh: RunRecord = {
+        version: 1,
+        id,
+        job: { ...job, id },
+        queue,
+        cluster,
+        createdAt: new Date().toISOString(),
+      };
+      ({ record } = await stored.claim(fresh));
+    }
+    if (!isDeepStrictEqual([record.job.task, record.job.inputs], [job.task, job.inputs])) {
+      throw new UsageError(`The id ${id} belongs to another job, and an id is never run twice. Choose a new one.`);
+    }
+    const run = this.run(id);
+    await run.ensureStarted();
+    return run;
+  }
+
+  run(id: string): RunHandle {
+    return new RunHandle(this, this.store.run(id));
+  }
+
+  /** Runs, newest first. */
+  async list({ status, limit = 50, before }: ListOptions = {}): Promise<RunSummary[]> {
+    const found: RunSummary[] = [];
+    const all = await this.store.runIds();
+    const ids = all.slice(before === undefined ? 0 : all.indexOf(before) + 1);
+    while (ids.length > 0 && found.length < limit) {
+      const runs = await Promise.all(ids.splice(0, READ_AT_ONCE).map((id) => summarize(this.store.run(id), status)));
+      found.push(...runs.filter((run) => run !== undefined));
+    }
+    return found.slice(0, limit);
+  }
+
+  /** Deletes the steps, screenshots and files of the runs that ended before a time. Their ids stay claimed. */
+  async prune(endedBefore: Date): Promise<string[]> {
+    const pruned: string[] = [];
+    for (const id of await this.store.runIds()) {
+      const run = this.store.run(id);
+      const [record, state] = await Promise.all([run.record(), run.state()]);
+      if (!record || !state || !hasEnded(state.result.status) || new Date(state.updatedAt) >= endedBefore) continue;
+      await run.prune(record, state);
+      pruned.push(id);
+    }
+    return pruned;
+  }
+
+  /** @internal */
+  temporal(): Promise<Temporal> {
+    this.connection ??= import('../temporal/connect.js')
+      .then(({ connectTemporal }) => connectTemporal(this.options))
+      .catch((error: unknown) => {
+        this.connection = undefined;
+        throw error;
+      });
+    return this.connection;
+  }
+
+  async close(): Promise<void> {
+    const connection = this.connection;
+    this.connection = undefined;
+    await connection?.then(
+      (temporal) => temporal.close(),
+      () => undefined,
+    );
+  }
+}
+
+/** Reads `.env`, and opens the store and the Temporal server that the environment selects. */
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  loadDotEnv();
+  return new Client(await openStore(), options);
+}

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowFailedError,
+  type WorkflowHandle,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { clip } from '../contract/describe.js';
+import { messageOf, UsageError } from '../contract/errors.js';
+import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
+import { hasEnded, type RunRecord } from '../contract/run.js';
+import { RUN_WORKFLOW } from '../contract/steering.js';
+import type { StoredRun } from '../store/stored-run.js';
+import type { Temporal } from '../temporal/connect.js';
+import { currentResult } from './summary.js';
+
+const RECONNECT_MS = 500;
+const UPDATE_MS = 35_000;
+
+/** A run's workflow in Temporal. */
+export class Execution {
+  private readonly handle: WorkflowHandle;
+
+  constructor(
+    private readonly temporal: Temporal,
+    private readonly stored: StoredRun,
+    private readonly record: RunRecord,
+  ) {
+    if (record.cluster && record.cluster !== temporal.cluster) {
+      throw new UsageError(
+        `The run ${record.id} is on another Temporal server (${record.cluster}, not ${temporal.cluster}). Check TEMPORAL_ADDRESS.`,
+      );
+    }
+    this.handle = temporal.client.workflow.getHandle(record.id);
+  }
+
+  async start(): Promise<void> {
+    const { id, job, queue, batch } = this.record;
+    // A batch starts its own rows.
+    if (batch) return;
+    try {
+      await this.temporal.client.workflow.start(RUN_WORKFLOW, {
+        workflowId: id,
+        taskQueue: queue,
+        args: [job, { claimed: true }],
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+        staticSummary: clip(job.task, 150),
+      });
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    }
+  }
+
+  signal(name: string, payload: object): Promise<void> {
+    return this.whileOpen(this.handle.signal(name, payload));
+  }
+
+  async cancel(): Promise<void> {
+    await this.whileOpen(this.handle.cancel());
+  }
+
+  update<Result>(name: string, input: object): Promise<Result> {
+    const updated = this.temporal.client.withDeadline(Date.now() + UPDATE_MS, () =>
+      this.handle.executeUpdate<Result, [object]>(name, { args: [input] }),
+    );
+    return this.whileOpen(updated).catch((error: unknown) => {
+      throw error instanceof WorkflowUpdateFailedError ? new UsageError(messageOf(error.cause)) : error;
+    });
+  }
+
+  /** Waits until the workflow has closed, through any outage. If it closed without a result, the store is told why. */
+  async closed(signal = new AbortController().signal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        await this.ensureExists();
+        await this.temporal.client.withAbortSignal(signal, () => this.handle.result());
+        return await this.endAsError(
+          'The workflow ended, but its result is not in this store. Check STEADYHAND_STORE.',
+        );
+      } catch (error) {
+        if (error instanceof WorkflowFailedError)
+          return this.endAsError(`The workflow was ended: ${messageOf(error.cause ?? error)}`);
+        if (error instanceof WorkflowNotFoundError && (await this.stored.state()))
+          return this.endAsError('Temporal no longer has the workflow.');
+        await sleep(RECONNECT_MS, undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  private async ensureExists(): Promise<void> {
+    if (!(await this.stored.state())) await this.start();
+  }
+
+  private async endAsError(reason: string): Promise<void> {
+    const state = await this.stored.state();
+    if (state && hasEnded(state.result.status)) return;
+    const result = await currentResult(this.stored, state);
+    await this.stored.saveState({ ...state, result: { ...result, status: 'error', reason, waiting: undefined } });
+  }
+
+  private whileOpen<T>(call: Promise<T>): Promise<T> {
+    return call.catch(async (error: unknown) => {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+      if (await this.stored.state()) await this.closed();
+      throw new UsageError(`The run ${this.record.id} is not open.`);
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import { modelLabel } from '../contract/model.js';
+import { shownTask } from '../contract/placeholders.js';
+import { blankResult } from '../contract/result.js';
+import { hasEnded, type RunResult, type RunState, type RunSummary, type Status } from '../contract/run.js';
+import type { StoredRun } from '../store/stored-run.js';
+
+/** The state is written when the status changes, so the latest step and a pause that no worker has seen are added. */
+export async function currentResult(run: StoredRun, state: RunState | undefined): Promise<RunResult> {
+  const result = state?.result ?? blankResult(run.id);
+  if (hasEnded(result.status)) return result;
+  const [steps, pausedAt] = await Promise.all([run.stepCount(), run.pausedAt()]);
+  const latest = steps > result.steps ? await run.step(steps) : undefined;
+  const isPausing = result.status !== 'waiting' && pausedAt !== undefined && pausedAt > (state?.updatedAt ?? '');
+  return {
+    ...result,
+    ...(latest && { steps, usage: latest.total }),
+    ...(isPausing && { status: 'paused', reason: null }),
+  };
+}
+
+/** Undefined if there is no such run, or if it is not in the status wanted. */
+export async function summarize(run: StoredRun, wanted?: Status): Promise<RunSummary | undefined> {
+  const state = await run.state();
+  const result = await currentResult(run, state);
+  const record = wanted && result.status !== wanted ? undefined : await run.record();
+  if (!record) return undefined;
+  const { job, createdAt, batch } = record;
+  return {
+    ...result,
+    task: shownTask(job),
+    platform: job.platform.name,
+    engine: job.recipe ? 'recipe' : job.engine.name,
+    model: state?.model ?? (job.model ? modelLabel(job.model) : null),
+    createdAt,
+    updatedAt: state?.updatedAt ?? createdAt,
+    batch,
+  };
+}

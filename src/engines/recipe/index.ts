@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { Action, PerformedAction } from '../../contract/action.js';
+import { describeAction } from '../../contract/describe.js';
+import { LAST_ANSWER, type Recipe } from '../../contract/recipe.js';
+
+export const recipePlaceSchema = z.object({
+  /** How many steps are behind it. */
+  played: z.number(),
+  /** The page holds input that a rebuilt session would not have. */
+  unsaved: z.boolean(),
+  generation: z.number(),
+  answer: z.string(),
+});
+export type RecipePlace = z.infer<typeof recipePlaceSchema>;
+
+const TOGGLES = ['checkbox', 'radio', 'switch', 'option'];
+
+function entersInput(action: PerformedAction): boolean {
+  return ['type', 'select', 'upload'].includes(action.type) || TOGGLES.includes(action.element?.role ?? '');
+}
+
+function advance(place: RecipePlace, last: PerformedAction | undefined): RecipePlace {
+  if (!last || last.outcome === 'skipped') return place;
+  return {
+    ...place,
+    played: place.played + 1,
+    unsaved: !last.navigated && (place.unsaved || entersInput(last)),
+    answer: last.type === 'ask' ? (last.detail ?? '') : place.answer,
+  };
+}
+
+/** The recipe's next step, given how its last one went, or why it cannot go on. No model is asked. */
+export function playRecipe(
+  { steps }: Recipe,
+  earlier: RecipePlace | undefined,
+  last: PerformedAction | undefined,
+  generation: number,
+): { place: RecipePlace; thought: string; action: Action } | { gaveUp: string } {
+  const before = earlier ?? { played: 0, unsaved: false, generation, answer: '' };
+  if (last?.type === 'done' && last.outcome !== 'skipped') return { gaveUp: `The recipe ended, but: ${last.detail}` };
+  if (last?.outcome === 'failed' || last?.outcome === 'denied') {
+    return {
+      gaveUp: `Recipe step ${before.played + 1} (${describeAction(last)}) ${last.outcome === 'denied' ? 'was denied' : 'does not fit'}: ${last.detail}`,
+    };
+  }
+  const place = { ...advance(before, last), generation };
+  const step = steps[place.played];
+  if (!step) return { place, thought: 'The recipe has been played.', action: { type: 'done' } };
+  if (place.unsaved && generation !== before.generation && step.type !== 'done') {
+    return {
+      gaveUp: `The session was rebuilt before recipe step ${place.played + 1}, and what earlier steps had entered on the page is gone.`,
+    };
+  }
+  const action = step.type === 'type' ? { ...step, text: step.text.replaceAll(LAST_ANSWER, () => place.answer) } : step;
+  return { place, thought: `Recipe step ${place.played + 1} of ${steps.length}.`, action };
+}

@@ -1,0 +1,1 @@
+export { ocrProblem } from '../perception/ocr.js';

@@ -1,0 +1,87 @@
+import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { packageFile } from '../local/package.js';
+import type { Temporal } from '../temporal/connect.js';
+import type { Log } from './options.js';
+
+export const WORKFLOWS = {
+  workflowBundle: { codePath: packageFile('dist/workflows.bundle.js') },
+  // How long a run stalls when the worker that had it in memory dies.
+  stickyQueueScheduleToStartTimeout: '1s',
+  // A task's time-out runs from when it is taken, so take few at once.
+  maxConcurrentWorkflowTaskExecutions: 8,
+  maxCachedWorkflows: 500,
+} satisfies Partial<WorkerOptions>;
+
+let isInstalled = false;
+
+/** Signals are left to the program, and the SDK reports only what no run's own record would show. */
+export function installRuntime(log: Log): void {
+  if (isInstalled) return;
+  isInstalled = true;
+  const logger = new DefaultLogger('WARN', ({ message, meta }) => {
+    if (message === 'Workflow failed' || /^Failing workflow task/.test(message)) {
+      log('warn', `${message}: ${String(meta?.error ?? meta?.failure ?? '')}`, { run: meta?.workflowId });
+    }
+  });
+  try {
+    Runtime.install({
+      logger,
+      shutdownSignals: [],
+      telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+    });
+  } catch {
+    // The program that embeds us has installed a runtime of its own.
+  }
+}
+
+export interface Polling {
+  /** Rejects if the worker fails. */
+  done: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Workers of one process on one connection. */
+export class Pollers {
+  private readonly all: Polling[] = [];
+
+  private constructor(
+    private readonly temporal: Temporal,
+    private readonly connection: NativeConnection,
+  ) {}
+
+  static async connect(temporal: Temporal, log: Log): Promise<Pollers> {
+    installRuntime(log);
+    return new Pollers(temporal, await NativeConnection.connect(temporal.connectionOptions));
+  }
+
+  async poll(options: WorkerOptions): Promise<Polling> {
+    const { namespace, dataConverter } = this.temporal;
+    const worker = await Worker.create({
+      connection: this.connection,
+      namespace,
+      dataConverter,
+      maxHeartbeatThrottleInterval: '1s',
+      ...options,
+    });
+    const done = worker.run();
+    const polling = {
+      done,
+      stop: () => {
+        if (worker.getState() === 'RUNNING') worker.shutdown();
+        return done;
+      },
+    };
+    this.all.push(polling);
+    return polling;
+  }
+
+  /** Settles when all have stopped, or when one fails. */
+  async done(): Promise<void> {
+    await Promise.all(this.all.map(({ done }) => done));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.allSettled(this.all.map((polling) => polling.stop()));
+    await this.connection.close();
+  }
+}

@@ -1,0 +1,2 @@
+export { ground } from './ground.js';
+export { agentRun, subtaskRun } from './run.js';

@@ -1,0 +1,87 @@
+import {
+  CancellationScope,
+  condition,
+  defineQuery,
+  defineSignal,
+  type ExternalWorkflowHandle,
+  isCancellation,
+  setHandler,
+} from '@temporalio/workflow';
+import { MAY_ACT, PAUSE, REPLY, RESUME, type Reply } from '../contract/steering.js';
+
+/** What people have said to a run. Signals only set flags here; the loop reads them at fixed points. */
+export class Steering {
+  cancelled = false;
+  /** A pause came that the loop has not dealt with. It outlasts a resume, since the screen may have been used. */
+  interrupted: boolean;
+  /** The request that is waiting, and the first reply to it. */
+  awaited: { id: string; reply?: Reply } | undefined;
+  /** The key of the batch that may send input now. */
+  acting: string | undefined;
+  /** The subtask at work, which hears all that this run hears. */
+  child: Pick<ExternalWorkflowHandle, 'signal'> | undefined;
+  /** Whether payloads are sealed. Assumed until the run knows. */
+  sealed = true;
+
+  constructor(public paused: boolean) {
+    this.interrupted = paused;
+    CancellationScope.current().cancelRequested.catch(() => {
+      this.cancelled = true;
+    });
+    setHandler(defineSignal(PAUSE), () => {
+      this.paused = this.interrupted = true;
+      this.forward(PAUSE, {});
+    });
+    setHandler(defineSignal<[unknown?]>(RESUME), (proof) => {
+      // Anybody can send a signal with no payload. Only a holder of the key can send one with.
+      if (this.sealed && !proof) return;
+      this.paused = false;
+      this.forward(RESUME, {});
+    });
+    // Checked by hand, which keeps zod out of the workflow bundle and a second off each worker's start.
+    setHandler(defineSignal<[Partial<Record<keyof Reply, unknown>>?]>(REPLY), (sent) => {
+      if (typeof sent?.request !== 'string') return;
+      const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+      const reply = {
+        request: sent.request,
+        approved: sent.approved === true,
+        text: text(sent.text),
+        sealed: text(sent.sealed),
+      };
+      if (this.awaited?.id === reply.request) this.awaited.reply ??= reply;
+      this.forward(REPLY, reply);
+    });
+    setHandler(defineQuery<boolean, [string]>(MAY_ACT), (key) =>
+      this.child ? !this.paused && !this.cancelled : !this.halted && key === this.acting,
+    );
+  }
+
+  get halted(): boolean {
+    return this.interrupted || this.cancelled;
+  }
+
+  /** Does work that `stop` may cut short, in which case there is no result. */
+  async unless<T>(stop: () => boolean, work: () => Promise<T>): Promise<T | undefined> {
+    const scope = new CancellationScope();
+    let settled = false;
+    const running = scope.run(work).finally(() => {
+      settled = true;
+    });
+    running.catch(() => undefined);
+    await condition(() => settled || stop());
+    if (!settled) scope.cancel();
+    return running.catch((error: unknown) => {
+      if (isCancellation(error)) return undefined;
+      throw error;
+    });
+  }
+
+  unlessHalted<T>(work: () => Promise<T>): Promise<T | undefined> {
+    return this.halted ? Promise.resolve(undefined) : this.unless(() => this.halted, work);
+  }
+
+  forward(signal: string, payload: object): void {
+    // A child that has just ended has no use for it.
+    this.child?.signal(signal, payload).catch(() => undefined);
+  }
+}
