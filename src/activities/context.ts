@@ -8,7 +8,7 @@ interface WorkerContext {
   store: Store;
   client: Client;
   /** Tells the worker's user of a fault that is being retried. */
-  warn(run: string, message: string): void;
+  warn(this: void, run: string, message: string): void;
 }
 
 export interface ModelAccess {

@@ -85,7 +85,13 @@ export async function jobFrom(task: string | undefined, flags: JobFlags): Promis
     : {};
   const { url, model, grounder, fallback, recipe, id } = flags;
   const overrides = {
-    ...{ task, url, model, grounder, fallback, recipe, id },
+    task,
+    url,
+    model,
+    grounder,
+    fallback,
+    recipe,
+    id,
     // A flag that names what the file has already keeps the file's options for it.
     platform: flags.platform === file.platform?.name ? undefined : flags.platform,
     engine: flags.engine === file.engine?.name ? undefined : flags.engine,

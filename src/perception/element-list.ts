@@ -26,7 +26,10 @@ function controlLine({ role, name, ref, value, states = [], options, href }: Ele
     value && `value=${quote(value, 300)}`,
     ...states.map(withoutRefs),
     options &&
-      `options=[${options.slice(0, MOST_OPTIONS).map((option) => quote(option, 60))}${more > 0 ? `, ${more} more` : ''}]`,
+      `options=[${options
+        .slice(0, MOST_OPTIONS)
+        .map((option) => quote(option, 60))
+        .join(',')}${more > 0 ? `, ${more} more` : ''}]`,
     // An address is worth its tokens only where the name says little.
     link && name.length < 3 && `href=${quote(link, 80)}`,
   ]

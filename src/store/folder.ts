@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, copyFile, link, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
+import { hasCode } from '../local/errno.js';
 import type { Backend } from './backend.js';
 
 const DRAFT = '.draft-';
 
-function unless<T>(code: string, value: T): (error: NodeJS.ErrnoException) => T {
+function unless<T>(code: string, value: T): (error: unknown) => T {
   return (error) => {
-    if (error.code === code) return value;
+    if (hasCode(error, code)) return value;
     throw error;
   };
 }

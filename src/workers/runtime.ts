@@ -19,7 +19,7 @@ export function installRuntime(log: Log): void {
   if (isInstalled) return;
   isInstalled = true;
   const logger = new DefaultLogger('WARN', ({ message, meta }) => {
-    if (message === 'Workflow failed' || /^Failing workflow task/.test(message)) {
+    if (message === 'Workflow failed' || message.startsWith('Failing workflow task')) {
       log('warn', `${message}: ${String(meta?.error ?? meta?.failure ?? '')}`, { run: meta?.workflowId });
     }
   });

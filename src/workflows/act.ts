@@ -29,7 +29,7 @@ async function send(
   const seen = { generation, screenId: model === null ? undefined : screenId };
   const key = nextKey(state);
   const summary = clip(`Step ${turn.step.index}: ${actions.map(({ type }) => type).join(', ')}`, 150);
-  const giveUp = (): void => actions.forEach(() => settle(turn, LOST));
+  const giveUp = (): undefined => settle(turn, LOST, actions.length);
   steering.acting = key;
   const performed = await onDevice(run, summary, (device, session) =>
     device.step({ session, key, actions, seen, approved, needs, imageSize: turn.plan.imageSize }),
@@ -41,7 +41,7 @@ async function send(
     .finally(() => {
       steering.acting = undefined;
     });
-  if (!performed) return void giveUp();
+  if (!performed) return giveUp();
   takeIn(state, performed.look);
   turn.step.timing.act += performed.timing.act;
   turn.step.timing.settle += performed.timing.settle;

@@ -42,7 +42,7 @@ async function advance(run: Run): Promise<Ending | undefined> {
   const { session, screen, mind } = state;
   if (!session) return openSession(run);
   if (state.subtasks.length > 0) return runSubtask(run);
-  if (!screen) return void (await look(run, currentAgent(state).needs));
+  if (!screen) return look(run, currentAgent(state).needs).then(() => undefined);
 
   const prediction = await run.steering.unlessHalted(() => predict(state, session, screen));
   if (!prediction) return undefined;
@@ -65,7 +65,14 @@ function predict(state: State, { run, abilities }: Session, screen: Screen): Pro
   const agent = currentAgent(state);
   const step = state.result.steps + 1;
   return consulting(`Step ${step}: ${agent.model ?? agent.engine}`).predict({
-    ...{ run, abilities, screen, agent, memory, previous, problem, step },
+    run,
+    abilities,
+    screen,
+    agent,
+    memory,
+    previous,
+    problem,
+    step,
     key: nextKey(state),
     isLastStep: stepsLeft(state) === 1,
     notes: state.notes,

@@ -14,9 +14,9 @@ export interface Turn {
   isOver?: boolean;
 }
 
-/** Gives the next action its result. */
-export function settle({ actions, step }: Turn, result: ActionResult): undefined {
-  const action = actions[step.actions.length];
-  if (action) step.actions.push({ ...action, ...result });
+/** Gives the next action its result, or the next `count` the same one. */
+export function settle({ actions, step }: Turn, result: ActionResult, count = 1): undefined {
+  const next = actions.slice(step.actions.length, step.actions.length + count);
+  step.actions.push(...next.map((action) => ({ ...action, ...result })));
   return undefined;
 }

@@ -43,7 +43,7 @@ function record(run: Run, turn: Turn): void {
   const last = step.actions.at(-1);
   const detail =
     last?.outcome === 'ok' && last.navigated ? 'The screen was replaced before this action.' : 'Not reached.';
-  while (step.actions.length < actions.length) settle(turn, { outcome: 'skipped', detail });
+  settle(turn, { outcome: 'skipped', detail }, actions.length);
   step.calls = state.calls.splice(0);
   step.usage = sumUsage(step.calls.map(({ usage }) => usage));
   step.total = state.result.usage;
@@ -81,7 +81,7 @@ async function performAll(run: Run, turn: Turn): Promise<Ending | undefined> {
       outcome: 'denied',
       detail: 'ending' in asked ? 'Nobody accepted the safety check.' : denial(asked.reply),
     };
-    if ('ending' in asked || !asked.reply.approved) actions.forEach(() => settle(turn, refusal));
+    if ('ending' in asked || !asked.reply.approved) settle(turn, refusal, actions.length);
     if ('ending' in asked) return asked.ending;
   }
   for (let next: Action | undefined; (next = actions[step.actions.length]); ) {
