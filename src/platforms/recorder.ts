@@ -1,12 +1,15 @@
 import { execFile, spawn } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
-import { readdir, stat, writeFile } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { copyFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ActionError, messageOf } from '../contract/errors.js';
+import { namesIn } from '../local/files.js';
+import { privateFolder } from '../local/home.js';
 import type { DeviceEvent } from './device.js';
 
-export const RECORDING = 'recording.mp4';
+const SEGMENTS = 'recording';
+const RECORDING = 'recording.mp4';
 export const FRAME_INTERVAL_MS = 100;
 /** A still screen is written again this often, so that a crash loses no more of the video than this. */
 const REPEAT_MS = 1000;
@@ -28,10 +31,8 @@ export interface Recorder {
 
 /** Records a session into its folder. Throws if ffmpeg is missing. */
 export function startRecorder(folder: string, emit: (event: DeviceEvent) => void): Recorder {
-  const segments = join(folder, 'recording');
-  mkdirSync(segments, { recursive: true });
   // If the host dies, ffmpeg sees the end of its input and completes the segment.
-  const ffmpeg = spawn('ffmpeg', [...QUIET, ...ENCODE, join(segments, `${Date.now()}.mkv`)], {
+  const ffmpeg = spawn('ffmpeg', [...QUIET, ...ENCODE, newSegment(folder, 'mkv')], {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   const ended = new Promise((resolve) => ffmpeg.on('error', resolve).on('close', resolve));
@@ -59,13 +60,7 @@ export function startRecorder(folder: string, emit: (event: DeviceEvent) => void
     if (latest) write(latest);
     ffmpeg.stdin.end();
     await ended;
-    const path = join(folder, RECORDING);
-    try {
-      await joinSegments(segments, path);
-      emit({ file: { name: RECORDING, path, bytes: (await stat(path)).size } });
-    } catch (error) {
-      emit({ note: `The recording could not be saved: ${messageOf(error)}` });
-    }
+    await emitRecording(folder, emit);
   };
   return {
     frame(jpeg) {
@@ -77,13 +72,32 @@ export function startRecorder(folder: string, emit: (event: DeviceEvent) => void
   };
 }
 
+/** Where the next part of a session's video goes. */
+export function newSegment(folder: string, extension: 'mkv' | 'mp4'): string {
+  return join(privateFolder(join(folder, SEGMENTS)), `${Date.now()}.${extension}`);
+}
+
+/** Joins a session's segments and emits the video. A failure is emitted as a note. */
+export async function emitRecording(folder: string, emit: (event: DeviceEvent) => void): Promise<void> {
+  const path = join(folder, RECORDING);
+  try {
+    await joinSegments(join(folder, SEGMENTS), path);
+    emit({ file: { name: RECORDING, path, bytes: (await stat(path)).size } });
+  } catch (error) {
+    emit({ note: `The recording could not be saved: ${messageOf(error)}` });
+  }
+}
+
 async function joinSegments(segments: string, path: string): Promise<void> {
-  const lines: string[] = [];
-  for (const name of (await readdir(segments)).filter((file) => file.endsWith('.mkv')).sort())
-    if ((await stat(join(segments, name))).size > 0) lines.push(`file ${name}\n`);
-  if (lines.length === 0) throw new Error('no frame was captured.');
+  const names = namesIn(segments)
+    .filter((name) => /^\d/.test(name) && statSync(join(segments, name)).size > 0)
+    .sort();
+  const [first, ...more] = names;
+  if (!first) throw new Error('no frame was captured.');
+  // A VM's video is complete as it comes, and so needs no ffmpeg on this machine.
+  if (more.length === 0 && first.endsWith('.mp4')) return copyFile(join(segments, first), path);
   const list = join(segments, 'list.txt');
-  await writeFile(list, lines.join(''));
+  await writeFile(list, names.map((name) => `file ${name}\n`).join(''));
   const copy = ['-c', 'copy', '-movflags', '+faststart'];
   await promisify(execFile)('ffmpeg', [...QUIET, '-f', 'concat', '-i', list, ...copy, path]);
 }
