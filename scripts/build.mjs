@@ -1,10 +1,16 @@
 // Compiles the source, then runs every bundling step in scripts/bundles.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { BUILD_STAMP, manifest, root, sourceDigest } from './setup/checkout.mjs';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.chdir(root);
+const digest = sourceDigest();
 rmSync('dist', { recursive: true, force: true });
-const compiled = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: 'inherit' });
+const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin', 'tsc');
+const compiled = spawnSync(process.execPath, [tsc, '--noCheck'], { stdio: 'inherit' });
 if (compiled.status !== 0) process.exit(1);
 await Promise.all(readdirSync('scripts/bundles').map((step) => import(`./bundles/${step}`)));
+for (const command of Object.values(manifest.bin).filter(existsSync)) chmodSync(command, 0o755);
+writeFileSync(BUILD_STAMP, digest);
