@@ -1,8 +1,26 @@
 // Made-up invoices, the same on every start.
 const COUNT = 1200;
-const PLACES = ['Alder', 'Brightwater', 'Copperfield', 'Dunmore', 'Eastgate', 'Fernhill', 'Granite', 'Harbour', 'Juniper'];
+const PLACES = [
+  'Alder',
+  'Brightwater',
+  'Copperfield',
+  'Dunmore',
+  'Eastgate',
+  'Fernhill',
+  'Granite',
+  'Harbour',
+  'Juniper',
+];
 const TRADES = ['Freight', 'Paper', 'Electrical', 'Catering', 'Print', 'Tooling', 'Logistics'];
-const ITEMS = ['Pallet delivery', 'Site visit', 'Packaging', 'Monthly service', 'Spare parts', 'Storage', 'Installation'];
+const ITEMS = [
+  'Pallet delivery',
+  'Site visit',
+  'Packaging',
+  'Monthly service',
+  'Spare parts',
+  'Storage',
+  'Installation',
+];
 const FIRST_DAY = Date.UTC(2026, 0, 1);
 const DAY_MS = 86_400_000;
 

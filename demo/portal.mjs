@@ -31,7 +31,8 @@ export async function startPortal({ port = 0, onSubmit = () => {} } = {}) {
   function search(parameters) {
     const query = parameters.get('q')?.trim() ?? '';
     const page = Math.max(1, Number.parseInt(parameters.get('page'), 10) || 1);
-    const matches = ({ number, supplier }) => `invoice ${number} ${supplier.toLowerCase()}`.includes(query.toLowerCase());
+    const matches = ({ number, supplier }) =>
+      `invoice ${number} ${supplier.toLowerCase()}`.includes(query.toLowerCase());
     return html(listPage({ found: invoices.filter(matches), query, page, submissions }));
   }
 

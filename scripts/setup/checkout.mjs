@@ -54,7 +54,9 @@ export function ensureDependencies() {
   const locked = readJson('package-lock.json').packages;
   // npm writes this file last, so an install that was cut short has none.
   const installed = readJson('node_modules/.package-lock.json')?.packages ?? {};
-  const paths = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).map((name) => `node_modules/${name}`);
+  const paths = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).map(
+    (name) => `node_modules/${name}`,
+  );
   if (paths.every((path) => installed[path]?.version === locked[path]?.version)) return;
   say('Installing npm packages.');
   const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];

@@ -13,6 +13,11 @@ function statusOf(error: unknown): number | undefined {
   return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
 }
 
+/** The SDK takes an empty string for a stream of unknown length, and prints a warning. */
+function asBytes(bytes: Uint8Array | string): Uint8Array {
+  return typeof bytes === 'string' ? Buffer.from(bytes) : bytes;
+}
+
 function newClient(): S3 {
   const { AWS_ENDPOINT_URL_S3, AWS_ENDPOINT_URL, AWS_REGION, AWS_DEFAULT_REGION } = process.env;
   const selfHosted = Boolean(AWS_ENDPOINT_URL_S3 || AWS_ENDPOINT_URL);
@@ -50,11 +55,11 @@ export async function openS3(url: string): Promise<Backend> {
     }
   }
 
-  async function create(key: string, Body: Uint8Array | string): Promise<boolean> {
+  async function create(key: string, bytes: Uint8Array | string): Promise<boolean> {
     const writer = randomUUID();
     for (let attempt = 1; ; attempt++) {
       try {
-        await client.putObject({ ...at(key), Body, IfNoneMatch: '*', Metadata: { writer } });
+        await client.putObject({ ...at(key), Body: asBytes(bytes), IfNoneMatch: '*', Metadata: { writer } });
         return true;
       } catch (error) {
         // When a reply is lost, the SDK sends the write again and is refused because of our own first one.
@@ -105,8 +110,8 @@ export async function openS3(url: string): Promise<Backend> {
       const body = await stream(key);
       return body && buffer(body);
     },
-    write: async (key, Body) => {
-      await client.putObject({ ...at(key), Body });
+    write: async (key, bytes) => {
+      await client.putObject({ ...at(key), Body: asBytes(bytes) });
     },
     upload: async (key, path) => {
       const { Upload } = await import('@aws-sdk/lib-storage');

@@ -78,7 +78,9 @@ describe('processes', () => {
 
   test('a port is ours until it is given up or its process dies', async () => {
     setEnv({ STEADYHAND_HOME: scratchFolder() });
-    const other = startScript(`await (await load('local/ports')).registerPort(4002); console.log(); process.stdin.resume()`);
+    const other = startScript(
+      `await (await load('local/ports')).registerPort(4002); console.log(); process.stdin.resume()`,
+    );
     await other.nextLine();
     const giveUp = await registerPort(4001);
     expect(new Set(ownPorts())).toEqual(new Set([4001, 4002]));

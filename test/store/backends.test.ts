@@ -70,7 +70,8 @@ describe.each([
   });
 
   test('lists and removes a folder without touching one whose name starts the same', async () => {
-    for (const key of ['runs/a/steps/1', 'runs/a/run.json', 'runs/ab/run.json', 'runs/note']) await backend.write(key, key);
+    for (const key of ['runs/a/steps/1', 'runs/a/run.json', 'runs/ab/run.json', 'runs/note'])
+      await backend.write(key, key);
     expect(await backend.list('runs')).toEqual(['a', 'ab', 'note']);
     expect(await backend.list('runs/a')).toEqual(['run.json', 'steps']);
     await backend.remove('runs/a');
@@ -90,7 +91,8 @@ describe.each([
   });
 
   test('refuses a key outside the store', async () => {
-    for (const key of ['../other', '']) await expect(async () => backend.remove(key)).rejects.toThrow('outside the store');
+    for (const key of ['../other', ''])
+      await expect(async () => backend.remove(key)).rejects.toThrow('outside the store');
   });
 });
 

@@ -45,13 +45,17 @@ test('the release is downloaded once, however many commands ask', async () => {
 
 test('a download that does not match its checksum is not kept', async () => {
   const { release } = await bareMachine({ corrupt: true });
-  await expect(ensureTemporalCli(quiet, release)).rejects.toThrow(/does not match its checksum[^]*STEADYHAND_TEMPORAL_CLI/);
+  await expect(ensureTemporalCli(quiet, release)).rejects.toThrow(
+    /does not match its checksum[^]*STEADYHAND_TEMPORAL_CLI/,
+  );
   expect(findTemporalCli()).toBeUndefined();
 });
 
 test('conda-forge comes before the release', async () => {
   const { bin, release, requests } = await bareMachine();
-  writeFileSync(join(bin, 'micromamba'), '#!/bin/sh\nmkdir -p "$5/bin"; echo "$@" > "$5/bin/temporal"\n', { mode: 0o755 });
+  writeFileSync(join(bin, 'micromamba'), '#!/bin/sh\nmkdir -p "$5/bin"; echo "$@" > "$5/bin/temporal"\n', {
+    mode: 0o755,
+  });
   const installed = readFileSync(await ensureTemporalCli(quiet, release), 'utf8');
   expect(installed).toContain('--override-channels -c conda-forge temporalio-cli=1.7.0');
   expect(requests).toEqual([]);

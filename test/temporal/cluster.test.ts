@@ -30,13 +30,19 @@ async function storedInput(workflowId: string) {
   onTestFinished(() => temporal.close());
   const run = await temporal.client.workflow.start('any', { workflowId, taskQueue: 'q', args: ['the task'] });
   const [started] = (await run.fetchHistory()).events!;
-  return { temporal, text: Buffer.from(started!.workflowExecutionStartedEventAttributes!.input!.payloads![0]!.data!).toString() };
+  return {
+    temporal,
+    text: Buffer.from(started!.workflowExecutionStartedEventAttributes!.input!.payloads![0]!.data!).toString(),
+  };
 }
 
 test('payloads on a cluster are plain JSON unless a key is set', async () => {
   setEnv({ TEMPORAL_ADDRESS: await startCluster(), TEMPORAL_API_KEY: '' });
   const plain = await storedInput('plain');
-  expect(plain).toMatchObject({ text: '"the task"', temporal: { embedded: false, sealed: false, namespace: 'default' } });
+  expect(plain).toMatchObject({
+    text: '"the task"',
+    temporal: { embedded: false, sealed: false, namespace: 'default' },
+  });
   setEnv({ STEADYHAND_PAYLOAD_KEY: 'k'.repeat(32) });
   const sealed = await storedInput('sealed');
   expect(sealed.text).not.toContain('the task');
@@ -50,13 +56,17 @@ test('a profile reaches a cluster over TLS with an API key', async () => {
   const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=cluster.test';
   execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
-  const gateway = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }).on('stream', (stream, headers) => {
-    const grpc = { 'content-type': 'application/grpc' };
-    if (headers.authorization !== 'Bearer right') return stream.respond({ ...grpc, 'grpc-status': 16 }, { endStream: true });
-    stream.respond(grpc, { waitForTrailers: true });
-    stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 }));
-    stream.pipe(upstream.request({ ...headers, ':scheme': 'http' })).pipe(stream);
-  });
+  const gateway = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }).on(
+    'stream',
+    (stream, headers) => {
+      const grpc = { 'content-type': 'application/grpc' };
+      if (headers.authorization !== 'Bearer right')
+        return stream.respond({ ...grpc, 'grpc-status': 16 }, { endStream: true });
+      stream.respond(grpc, { waitForTrailers: true });
+      stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 }));
+      stream.pipe(upstream.request({ ...headers, ':scheme': 'http' })).pipe(stream);
+    },
+  );
   await once(gateway.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     gateway.close();
@@ -83,6 +93,9 @@ test.each([
 ])('a wrong setting is named, and never falls back to the embedded server (%#)', async (settings, message) => {
   setEnv(settings((await freePorts(1))[0]!));
   await startEmbeddedEarly();
-  await expect(connectTemporal()).rejects.toMatchObject({ name: 'UsageError', message: expect.stringMatching(message) });
+  await expect(connectTemporal()).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringMatching(message),
+  });
   expect(embeddedServerProcess()).toBeUndefined();
 });

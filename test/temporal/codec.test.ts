@@ -12,11 +12,18 @@ import { scratchFolder, setEnv, startScript } from '../support/scratch.js';
 
 const codecFor = (key?: string) => sealedDataConverter(key).payloadCodecs![0]!;
 const codec = codecFor('a'.repeat(32));
-const read = async (payload: object, reader = codec) => defaultPayloadConverter.fromPayload((await reader.decode([payload]))[0]!);
-const sealed = async (value: unknown, writer = codec) => (await writer.encode([defaultPayloadConverter.toPayload(value)]))[0]!;
+const read = async (payload: object, reader = codec) =>
+  defaultPayloadConverter.fromPayload((await reader.decode([payload]))[0]!);
+const sealed = async (value: unknown, writer = codec) =>
+  (await writer.encode([defaultPayloadConverter.toPayload(value)]))[0]!;
 
 test('any value comes back as it was', async () => {
-  const values = fc.oneof(fc.string({ unit: 'grapheme' }), fc.array(fc.integer()), fc.uint8Array(), fc.constant(undefined));
+  const values = fc.oneof(
+    fc.string({ unit: 'grapheme' }),
+    fc.array(fc.integer()),
+    fc.uint8Array(),
+    fc.constant(undefined),
+  );
   await fc.assert(
     fc.asyncProperty(values, async (value) => void expect(await read(await sealed(value))).toEqual(value)),
     { seed: 1 },

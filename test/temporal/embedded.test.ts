@@ -31,9 +31,14 @@ async function connected() {
   return temporal;
 }
 
-const start = ({ client }: Temporal, workflowId: string) => client.workflow.start('any', { workflowId, taskQueue: 'q' });
-const statusOf = async ({ client }: Temporal, id: string) => (await client.workflow.getHandle(id).describe()).status.name;
-const processesOfHome = () => execFileSync('ps', ['-axww', '-o', 'args'], { encoding: 'utf8' }).split('\n').filter((line) => line.includes(home));
+const start = ({ client }: Temporal, workflowId: string) =>
+  client.workflow.start('any', { workflowId, taskQueue: 'q' });
+const statusOf = async ({ client }: Temporal, id: string) =>
+  (await client.workflow.getHandle(id).describe()).status.name;
+const processesOfHome = () =>
+  execFileSync('ps', ['-axww', '-o', 'args'], { encoding: 'utf8' })
+    .split('\n')
+    .filter((line) => line.includes(home));
 
 test('commands started at once share one server, which ends soon after the last is killed', async () => {
   setEnv({ STEADYHAND_IDLE_SECONDS: '0.3' });
