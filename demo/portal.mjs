@@ -15,7 +15,7 @@ const redirect = (location, headers) => ({ status: 303, headers: { location, ...
  * Serves the portal on loopback. `submissions(number)` lists the approval forms that arrived for an invoice.
  * `onSubmit` is called once a form has been counted, and the reply waits for it.
  */
-export async function startPortal({ port = 0, onSubmit = () => {} } = {}) {
+export async function startPortal({ port = 0, onSubmit = async (_number) => {} } = {}) {
   const sessions = new Set();
   const received = new Map();
   const submissions = (number) => received.get(String(number)) ?? [];

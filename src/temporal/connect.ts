@@ -16,7 +16,7 @@ export interface Temporal extends Cluster {
   embedded: boolean;
   /** A name for this server and namespace that stays the same from one command to the next. */
   cluster: string;
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 /** Connects to the cluster that Temporal's standard settings select, or else to the embedded server. */

@@ -60,13 +60,14 @@ describe.each([
   });
 
   test('lets exactly one of many creators win, and keeps what that one wrote', async () => {
-    for (let round = 0; round < 8; round++) {
-      const key = `runs/${round}/run.json`;
-      const won = await Promise.all(Array.from({ length: 12 }, (_, writer) => backend.create(key, String(writer))));
+    async function race(key: string) {
+      // SeaweedFS takes seconds to turn each loser away, so there are many races with few runners.
+      const won = await Promise.all(['0', '1', '2'].map((writer) => backend.create(key, writer)));
       expect(won.filter(Boolean)).toHaveLength(1);
       expect(await backend.create(key, 'late')).toBe(false);
       expect(await textOf(backend, key)).toBe(String(won.indexOf(true)));
     }
+    await Promise.all(Array.from({ length: 15 }, (_, run) => race(`runs/${run}/run.json`)));
   });
 
   test('lists and removes a folder without touching one whose name starts the same', async () => {

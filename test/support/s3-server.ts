@@ -9,7 +9,8 @@ import { installSeaweed } from '../../scripts/setup/programs.mjs';
 import { freePorts } from './scratch.js';
 
 const credentials = { accessKeyId: 'test-access', secretAccessKey: 'test-secret' };
-const PORT_FLAGS = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
+const PARTS = ['s3', 'master', 'volume', 'filer'];
+const PORT_FLAGS = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
 
 /** A real SeaweedFS on loopback with one bucket. `env` points the product at it. */
 export async function startS3Server() {
@@ -27,16 +28,19 @@ export async function startS3Server() {
   const server = spawn(await installSeaweed(), flags.join(' ').split(' '), {
     cwd: folder,
     stdio: 'ignore',
-    env: { HOME: folder, TMPDIR: folder },
+    // It waits seconds between growing one volume and the next, and by default wants seven.
+    env: { HOME: folder, TMPDIR: folder, WEED_MASTER_VOLUME_GROWTH_COPY_1: '1' },
   });
   const exited = once(server, 'exit');
   async function close() {
     server.kill('SIGKILL');
     await exited;
-    rmSync(folder, { recursive: true, force: true });
+    const sockets = PARTS.map((part, index) => `/tmp/seaweedfs-${part}-grpc-${ports[index * 2 + 1]}.sock`);
+    for (const path of [folder, ...sockets]) rmSync(path, { recursive: true, force: true });
   }
 
   const endpoint = `http://127.0.0.1:${ports[0]}`;
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const client = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true, maxAttempts: 1 });
   const patience = { timeout: 90_000, interval: 100 };
   try {

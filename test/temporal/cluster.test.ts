@@ -14,7 +14,9 @@ let folder: string;
 beforeEach(() => {
   folder = scratchFolder();
   setEnv({ STEADYHAND_HOME: folder, XDG_CONFIG_HOME: folder });
-  onTestFinished(async () => void (await stopEmbeddedServer()));
+  onTestFinished(async () => {
+    await stopEmbeddedServer();
+  });
 });
 
 /** A real server, to be reached by its address as a user's cluster would be. */

@@ -25,7 +25,9 @@ test('any value comes back as it was', async () => {
     fc.constant(undefined),
   );
   await fc.assert(
-    fc.asyncProperty(values, async (value) => void expect(await read(await sealed(value))).toEqual(value)),
+    fc.asyncProperty(values, async (value) => {
+      expect(await read(await sealed(value))).toEqual(value);
+    }),
     { seed: 1 },
   );
 });
@@ -66,7 +68,9 @@ test('commands that start at once agree on one private key', async () => {
 
 test("a run's input and its workflow's failure are unreadable in the embedded server's history", async () => {
   setEnv({ STEADYHAND_HOME: scratchFolder() });
-  onTestFinished(async () => void (await stopEmbeddedServer()));
+  onTestFinished(async () => {
+    await stopEmbeddedServer();
+  });
   const { client, connectionOptions, dataConverter, close } = await connectTemporal();
   onTestFinished(close);
   const connection = await NativeConnection.connect(connectionOptions);

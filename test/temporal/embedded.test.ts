@@ -22,7 +22,9 @@ let home: string;
 beforeEach(() => {
   home = join(scratchFolder(), 'a home? #1');
   setEnv({ STEADYHAND_HOME: home, XDG_CONFIG_HOME: home });
-  onTestFinished(async () => void (await stopEmbeddedServer()));
+  onTestFinished(async () => {
+    await stopEmbeddedServer();
+  });
 });
 
 async function connected() {
