@@ -1,0 +1,85 @@
+import type { Browser, LaunchOptions } from 'playwright-core';
+import { ActionError, messageOf } from '../../contract/errors.js';
+import { findChromium } from '../../local/chromium.js';
+import { ignore } from './doc.js';
+import { Gate } from './gate.js';
+import { resolverRules } from './policy.js';
+
+/** Playwright's own flags already turn off sync, updates, crash reports and background networking. */
+const FLAGS = [
+  '--disable-smooth-scrolling',
+  '--disable-domain-reliability',
+  '--no-pings',
+  '--disable-print-preview',
+  '--mute-audio',
+];
+/** Without a graphics card, drawing straight into memory is faster and smaller than an emulated one. */
+const HEADLESS_FLAGS = ['--disable-gpu'];
+
+export interface Connection {
+  browser: Browser;
+  gate: Gate;
+}
+
+export function firstLine(error: unknown): string {
+  return (
+    messageOf(error)
+      .split('\n')[0]
+      ?.replace(/^[\w.]+: (Error: )?/, '') ?? ''
+  );
+}
+
+async function launch(headed: boolean): Promise<Connection> {
+  const [{ chromium }, executablePath] = await Promise.all([import('playwright-core'), findChromium()]);
+  const options: LaunchOptions = {
+    executablePath,
+    headless: !headed,
+    args: [...FLAGS, ...(headed ? [] : HEADLESS_FLAGS), ...resolverRules()],
+    // The host decides what a signal means for its sessions.
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  };
+  const browser = await chromium
+    .launch({ ...options, chromiumSandbox: process.getuid?.() !== 0 })
+    .catch((error: unknown) => {
+      // Many containers forbid the namespaces that the sandbox needs.
+      if (/sandboxing failed|No usable sandbox|namespace/i.test(messageOf(error))) return chromium.launch(options);
+      const noDisplay = /XServer|\$DISPLAY/.test(messageOf(error));
+      throw new ActionError(
+        `Chromium did not start: ${noDisplay ? 'a headed browser needs a display.' : firstLine(error)}`,
+      );
+    });
+  return { browser, gate: await Gate.open(browser, false) };
+}
+
+export async function attach(address: string): Promise<Connection> {
+  const { chromium } = await import('playwright-core');
+  const browser = await chromium.connectOverCDP(address, { noDefaults: true }).catch((error: unknown) => {
+    // The address of a hosted browser often holds its key.
+    throw new ActionError(`Could not attach to the browser: ${firstLine(error).replaceAll(address, 'its address')}`);
+  });
+  // With no listener, Playwright would dismiss the dialogs of the user's own tabs.
+  for (const context of browser.contexts()) context.on('dialog', ignore);
+  return { browser, gate: await Gate.open(browser, true) };
+}
+
+const launched = new Map<boolean, Promise<Connection>>();
+
+/** The browser that sessions share. One that has died is replaced. */
+export async function sharedBrowser(headed: boolean): Promise<Connection> {
+  const known = launched.get(headed);
+  const connection = await known?.catch(ignore);
+  if (connection && (await connection.gate.isAlive())) return connection;
+  const replacement = launched.get(headed);
+  if (replacement && replacement !== known) return replacement;
+  const started = launch(headed);
+  launched.set(headed, started);
+  return started;
+}
+
+export async function closeBrowsers(): Promise<void> {
+  const all = [...launched.values()];
+  launched.clear();
+  await Promise.all(all.map(async (started) => (await started.catch(ignore))?.browser.close()));
+}

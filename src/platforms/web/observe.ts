@@ -1,0 +1,123 @@
+import type { Image } from '../../contract/blob.js';
+import type { Capture, Element, Needs } from '../../contract/observation.js';
+import { afresh, Blocked, ignore, Stale, unreadable } from './doc.js';
+import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
+import type { Dropdown } from './dropdown.js';
+import { MAX_TEXT, readText, readTree } from './reading.js';
+import { TOP } from './refs.js';
+import type { Session } from './session.js';
+import type { Tab } from './tab.js';
+
+const SCREENSHOT_MS = 10_000;
+const MAX_LOOKS = 4;
+
+async function screenshot(session: Session, tab: Tab): Promise<Image> {
+  const { size, options, secrets } = session;
+  if (secrets.size > 0) await concealCopies(session, tab);
+  const sent = tab.session.send('Page.captureScreenshot', {
+    format: 'jpeg',
+    quality: JPEG_QUALITY,
+    optimizeForSpeed: true,
+  });
+  // The browser refuses while one document replaces another.
+  const { data } = await tab.bounded(
+    sent.catch(() => Promise.reject(new Stale())),
+    tab.frozen ? 300 : SCREENSHOT_MS,
+  );
+  const [width, height] = [Math.round(size.width * options.pixelRatio), Math.round(size.height * options.pixelRatio)];
+  tab.picture = { bytes: Buffer.from(data, 'base64'), format: 'jpeg', width, height };
+  return tab.picture;
+}
+
+async function concealCopies({ secrets }: Session, tab: Tab): Promise<void> {
+  await Promise.all(
+    tab.main.family().map(async (doc) => {
+      const typed = secrets.get((await doc.call('origin').catch(unreadable)) ?? '');
+      if (typed) await doc.call('concealCopies', [...typed]).catch(unreadable);
+    }),
+  );
+}
+
+/** Lists an open list's rows after its select, and marks what they hide. */
+function withRows(session: Session, dropdown: Dropdown, elements: Element[]): Element[] {
+  const rows = dropdown.rows();
+  const options = rows.map(({ id, name, box, selected, disabled }) => {
+    const states = [...(selected ? ['selected'] : []), ...(disabled ? ['disabled'] : [])];
+    return session.refs.element(dropdown.doc, { id, role: 'option', name, box, states }, TOP);
+  });
+  return elements.flatMap((element) => {
+    const marked = (state: string): Element => ({ ...element, states: [...(element.states ?? []), state] });
+    if (element.ref && element.ref === dropdown.doc.refs.get(dropdown.id)) return [marked('expanded'), ...options];
+    return element.ref && rows.some(({ box }) => contains(box, element.box)) ? marked('covered') : element;
+  });
+}
+
+async function look(session: Session, tab: Tab, needs: Needs): Promise<Partial<Capture>> {
+  const { size, refs, options } = session;
+  const { main } = tab;
+  await tab.dropdown?.refresh().catch(() => {
+    tab.dropdown = undefined;
+  });
+  const [picture, title, tree, text] = await Promise.all([
+    needs.screenshot ? screenshot(session, tab) : undefined,
+    main.call('title'),
+    needs.tree ? readTree(main, refs, { x: 0, y: 0, ...size }) : undefined,
+    needs.text ? readText(main) : undefined,
+  ]);
+  tab.title = title.slice(0, 300);
+  const capture: Partial<Capture> = { ...tree, text, screenshot: picture };
+  if (text?.length === MAX_TEXT) capture.cut ??= `The page's text is cut at ${MAX_TEXT} characters.`;
+  if (tab.dropdown) {
+    capture.elements &&= withRows(session, tab.dropdown, capture.elements);
+    capture.screenshot &&= await drawOver(picture, size, options.pixelRatio, tab.dropdown.shapes());
+  }
+  return capture;
+}
+
+/** What can be shown of a page that cannot be read: its last picture, under its dialog if it has one. */
+async function standIn(
+  { size, refs, options }: Session,
+  tab: Tab,
+  needs: Needs,
+  why: string,
+): Promise<Partial<Capture>> {
+  const { dialog } = tab;
+  const parts = dialog
+    ?.elements(size, refs)
+    .map(
+      ({ ref, box, context = '' }): Element =>
+        context === 'Answer'
+          ? { ref, box, role: 'textbox', name: context, value: dialog.text }
+          : { ref, box, role: 'button', name: context },
+    );
+  return {
+    dialog: dialog && { kind: dialog.native.type(), message: dialog.message },
+    cut: dialog ? 'The page cannot be read until the dialog is answered.' : `${why} The picture may be out of date.`,
+    elements: needs.tree ? (parts ?? []) : undefined,
+    text: needs.text ? (dialog?.message ?? '') : undefined,
+    screenshot: needs.screenshot
+      ? await drawOver(tab.picture, size, options.pixelRatio, dialog?.shapes(size) ?? '')
+      : undefined,
+  };
+}
+
+export async function observe(session: Session, needs: Needs, looks = 1): Promise<Capture> {
+  const { tabs, size } = session;
+  const tab = await tabs.active();
+  const screen = tabs.screenId;
+  const others = tabs.list
+    .filter((other) => other !== tab)
+    .map(async (other) => {
+      const target = await other.session.send('Target.getTargetInfo').catch(ignore);
+      other.title = target?.targetInfo.title.slice(0, 300) ?? other.title;
+    });
+  const seen = await afresh(() => look(session, tab, needs)).catch((error: unknown) => {
+    unreadable(error);
+    return standIn(session, tab, needs, error instanceof Blocked ? error.message : 'The page keeps changing.');
+  });
+  await Promise.all(others);
+  // The picture and the tree must be of one screen.
+  if (screen !== tabs.screenId && looks < MAX_LOOKS) return observe(session, needs, looks + 1);
+  const list = tabs.list.map((other) => ({ url: other.url, title: other.title, active: other === tab }));
+  return { ...seen, size, url: tab.url, title: tab.title, tabs: list };
+}

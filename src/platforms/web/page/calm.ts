@@ -1,0 +1,65 @@
+import { ask } from './ask.js';
+
+const LONGEST_ANIMATION_MS = 2000;
+/** Animations can start one another for ever. */
+const MAX_ANIMATION_ROUNDS = 3;
+const roots = new Set<ShadowRoot>();
+let earlier = new WeakSet<Animation>();
+let rounds = 0;
+
+/** A document does not list the animations of its shadow roots. */
+export function watchRoot(root: ShadowRoot): void {
+  roots.add(root);
+}
+
+function animations(): Animation[] {
+  for (const root of roots) if (!root.isConnected) roots.delete(root);
+  return [document, ...roots].flatMap((root) => root.getAnimations());
+}
+
+function endsSoon(animation: Animation): boolean {
+  const left = Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+  return animation.playState === 'running' && left <= LONGEST_ANIMATION_MS;
+}
+
+function tick(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, 2));
+}
+
+/** Frames that are out of sight are not drawn, hence the timer. */
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(timer);
+      setTimeout(resolve);
+    });
+  });
+}
+
+export function begin(): void {
+  earlier = new WeakSet(animations());
+  rounds = 0;
+  ask('begin');
+}
+
+/** Waits for what the action or the page's loading started. False if the time ran out. */
+export async function calm(capMs: number, longPolls: string[]): Promise<boolean> {
+  const deadline = performance.now() + capMs;
+  for (const endpoint of longPolls) ask(`ignore ${endpoint}`);
+  const busy = (): boolean => document.readyState === 'loading' || ask('busy');
+  let running: Animation[] = [];
+  do {
+    while (busy() || running.some(endsSoon)) {
+      if (performance.now() > deadline) {
+        ask('abandon');
+        return false;
+      }
+      await tick();
+    }
+    await nextFrame();
+    running = rounds < MAX_ANIMATION_ROUNDS ? animations().filter((one) => !earlier.has(one) && endsSoon(one)) : [];
+    if (running.length > 0) rounds++;
+  } while (busy() || running.length > 0);
+  return true;
+}

@@ -1,0 +1,117 @@
+import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { clip } from '../../../contract/describe.js';
+import { ask } from './ask.js';
+import { closest, squeeze } from './dom.js';
+import { holdsSecret } from './secrets.js';
+import { textOf } from './text.js';
+
+const MAX_NAME = 200;
+const WIDGETS = new Set(
+  `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio combobox searchbox slider spinbutton
+  option textbox treeitem`.split(/\s+/),
+);
+const INPUT_ROLES: Record<string, string> = { file: 'button', color: 'button' };
+export const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary,option,[contenteditable]';
+
+export function isToggle(element: Element | null): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type);
+}
+
+export function isEditor(element: Element): element is HTMLElement {
+  return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
+}
+
+/** The role of a control that says what it is. */
+export function widgetRole(element: Element): string | undefined {
+  const stated = element.getAttribute('role')?.trim().split(' ')[0];
+  if (stated && WIDGETS.has(stated)) return stated;
+  if (!element.matches(NATIVE_CONTROLS)) return undefined;
+  if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? getRole(element) ?? 'textbox';
+  if (isEditor(element)) return 'textbox';
+  if (element.localName === 'summary') return 'button';
+  const role = getRole(element) ?? '';
+  if (WIDGETS.has(role) || element instanceof HTMLSelectElement) return role;
+  return { a: 'link', button: 'button' }[element.localName];
+}
+
+/** Whether an element with no role acts as a control all the same. */
+function isClickable(element: Element): boolean {
+  if (element === document.body || element === document.documentElement) return false;
+  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (element.hasAttribute('onclick') || element.getAttribute('draggable') === 'true') return true;
+  const { cursor } = getComputedStyle(element);
+  if (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') {
+    const parent = closest(element, (other) => other !== element);
+    if (!parent || getComputedStyle(parent).cursor !== cursor) return true;
+  }
+  // A listener on a container serves what is inside it.
+  if (element.childElementCount > 12 || !(element.getAttribute('tabindex') === '0' || ask('clickable', element))) {
+    return false;
+  }
+  return !element.querySelector(`${NATIVE_CONTROLS},[role],p,li,tr`);
+}
+
+export function controlRole(element: Element): string | undefined {
+  return widgetRole(element) ?? (isClickable(element) ? 'generic' : undefined);
+}
+
+export function roleOf(element: Element): string {
+  const control = controlRole(element);
+  if (control) return control;
+  if (element instanceof HTMLFormElement) return 'form';
+  const role = getRole(element);
+  return role === 'heading' || role === 'img' ? role : 'text';
+}
+
+/** The control that a click on this element works. */
+export function controlAround(start: Element): Element | undefined {
+  const widget = closest(start, (element) => widgetRole(element) !== undefined || element.localName === 'label');
+  if (widget instanceof HTMLLabelElement && widget.control) return widget.control;
+  return widget && widgetRole(widget) ? widget : closest(start, isClickable);
+}
+
+/** Old forms put a field's label just before it, with nothing to tie the two. */
+function textBeside(field: Element): string {
+  const side = isToggle(field) && field.type !== 'file' ? 'nextSibling' : 'previousSibling';
+  let node: Node | null = field;
+  for (let depth = 0; node && depth < 3; depth++, node = node.parentNode) {
+    for (let other = node[side]; other; other = other[side]) {
+      if (other instanceof Element && (other.matches(NATIVE_CONTROLS) || other.querySelector(NATIVE_CONTROLS)))
+        return '';
+      const text = squeeze(other instanceof Element ? textOf(other, 100) : other instanceof Text ? other.data : '');
+      if (text) return text.length <= 60 ? text : '';
+    }
+  }
+  return '';
+}
+
+function fallbackName(element: Element): string {
+  const hint = ['placeholder', 'aria-placeholder', 'data-placeholder', 'title']
+    .map((name) => element.getAttribute(name))
+    .find(Boolean);
+  if (hint) return hint;
+  if (element.matches('input,select,textarea') || isEditor(element))
+    return textBeside(element) || (element.getAttribute('name') ?? '');
+  const labelled = element.querySelector('[aria-label],img[alt],[title],svg title');
+  return textOf(element, MAX_NAME * 2).trim() || (labelled ? nameOf(labelled) || (labelled.textContent ?? '') : '');
+}
+
+function accessibleName(element: Element): string {
+  const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true });
+  // A name takes in the values of fields inside its label.
+  const labels = 'labels' in element && element.labels instanceof NodeList ? [...element.labels] : [];
+  const labelledBy = (element.getAttribute('aria-labelledby')?.split(' ') ?? []).map((id) =>
+    document.getElementById(id),
+  );
+  return [element, ...labels, ...labelledBy]
+    .flatMap((source) => (source instanceof Element ? [source, ...source.querySelectorAll('input')] : []))
+    .filter((field) => field instanceof HTMLInputElement)
+    .reduce((text, field) => (field.value && holdsSecret(field) ? text.replaceAll(field.value, '') : text), name);
+}
+
+export function nameOf(element: Element): string {
+  // Icon fonts draw with private-use characters, which mean nothing to a reader.
+  const name =
+    element instanceof HTMLOptionElement ? element.label : accessibleName(element).replaceAll(/\p{Co}/gu, '');
+  return clip(squeeze(name) || squeeze(fallbackName(element)), MAX_NAME);
+}

@@ -1,0 +1,114 @@
+import type { Request, Response } from 'playwright-core';
+import { clip } from '../../contract/describe.js';
+import { endpointOf } from './page/endpoint.js';
+import { NAVIGATION_ASKED, NEW_TAB, REACTION_MS, type Tab } from './tab.js';
+import type { Tabs } from './tabs.js';
+
+export const NAVIGATION_MS = 30_000;
+export const STILL_LOADING = 'The page is still loading.';
+/** How long each kind of request holds the wait. The page's own scripts account for fetch and XHR. */
+const PATIENCE_MS: Record<string, number> = { script: 5000, stylesheet: 5000, font: 1000, image: 1000 };
+const FRAME_MS = 5000;
+const MAX_FAILURES = 3;
+
+function shortUrl(request: Request): string {
+  return clip(request.url().replace(/[?#].*/s, ''), 200);
+}
+
+/** Follows a session's requests, to wait for what an action loads and to tell of what fails. */
+export class Traffic {
+  /** Endpoints that a loading page asked and that never answered. */
+  readonly longPolls = new Set<string>();
+  private readonly reads = new Set<Request>();
+  private readonly earlier = new Set<string>();
+  private failures = 0;
+  private loaded = false;
+  private acting = false;
+
+  constructor(
+    private readonly tabs: Tabs,
+    private readonly note: (text: string) => void,
+  ) {}
+
+  begin(): void {
+    this.reads.clear();
+    this.failures = 0;
+    this.loaded = false;
+    this.acting = true;
+  }
+
+  end(): void {
+    this.acting = false;
+  }
+
+  /** Called when the wait ran out. */
+  learnLongPolls(): void {
+    if (this.loaded) for (const request of this.reads) this.longPolls.add(endpointOf('GET', request.url()));
+  }
+
+  started(request: Request): void {
+    const { activity } = this.tabs;
+    const place = this.placeOf(request);
+    if (!place) return;
+    const type = request.resourceType();
+    if (request.isNavigationRequest()) {
+      this.loaded = true;
+      if (place.main) activity.start(request, NAVIGATION_MS, STILL_LOADING);
+      else activity.start(request, FRAME_MS);
+      activity.end(NAVIGATION_ASKED);
+    } else if (!this.acting) {
+      if (this.earlier.size < 500) this.earlier.add(endpointOf(request.method(), request.url()));
+    } else if (type === 'fetch' || type === 'xhr') {
+      if (request.method() === 'GET') this.reads.add(request);
+    } else if (PATIENCE_MS[type] && (this.loaded || !this.earlier.has(endpointOf('GET', request.url())))) {
+      activity.start(request, PATIENCE_MS[type]);
+    }
+  }
+
+  answered(response: Response): void {
+    const request = response.request();
+    const place = this.placeOf(request);
+    if (!place) return;
+    const status = response.status();
+    if (status >= 400) this.report(request, place.main, `was answered with HTTP ${status}`);
+    if (!request.isNavigationRequest() || !place.main) return;
+    if (place.tab) place.tab.posted = request.method() !== 'GET';
+    else if (status < 300 || status >= 400) this.tabs.activity.start(NEW_TAB, REACTION_MS);
+  }
+
+  ended(request: Request): void {
+    const { activity } = this.tabs;
+    const cause = request.failure()?.errorText;
+    const place = cause ? this.placeOf(request) : undefined;
+    if (place && cause !== 'net::ERR_ABORTED') this.report(request, place.main, `failed: ${cause}`);
+    // The download, the error page or the redirect's next hop is announced a moment later.
+    if (request.isNavigationRequest() && activity.has(request)) activity.start(request, place ? 150 : 0);
+    else activity.end(request);
+    this.reads.delete(request);
+  }
+
+  private report(request: Request, main: boolean, what: string): void {
+    const method = request.method();
+    const matters = request.isNavigationRequest()
+      ? main || method !== 'GET'
+      : method !== 'GET' &&
+        ['fetch', 'xhr'].includes(request.resourceType()) &&
+        !this.earlier.has(endpointOf(method, request.url()));
+    if (matters && ++this.failures <= MAX_FAILURES) this.note(`${method} ${shortUrl(request)} ${what}.`);
+  }
+
+  /** Nothing for a request of a service worker, or of a tab that is not the session's. */
+  private placeOf(request: Request): { tab?: Tab; main: boolean } | undefined {
+    try {
+      const frame = request.frame();
+      const tab = this.tabs.list.find(({ page }) => page === frame.page());
+      return tab || this.tabs.activity.has(frame.page()) ? { tab, main: !frame.parentFrame() } : undefined;
+    } catch {
+      // A pop-up's first request comes before its frame.
+      const { activity } = this.tabs;
+      return request.isNavigationRequest() && (activity.has(NEW_TAB) || activity.has(request))
+        ? { main: true }
+        : undefined;
+    }
+  }
+}
