@@ -21,15 +21,14 @@ export async function startS3Server() {
   const ports = await freePorts(PORT_FLAGS.length);
   const flags = [
     'server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=64',
-    '-master.raftHashicorp -volume.max=20 -volume.minFreeSpace=0 -s3 -s3.config=s3.json -s3.port.iceberg=0',
+    '-master.peers=none -volume.max=20 -volume.minFreeSpace=0 -s3 -s3.config=s3.json -s3.port.iceberg=0',
     '-s3.localSocket=s3.sock -filer.localSocket=filer.sock',
     ...PORT_FLAGS.map((flag, index) => `${flag}=${ports[index]}`),
   ];
   const server = spawn(await installSeaweed(), flags.join(' ').split(' '), {
     cwd: folder,
     stdio: 'ignore',
-    // It waits seconds between growing one volume and the next, and by default wants seven.
-    env: { HOME: folder, TMPDIR: folder, WEED_MASTER_VOLUME_GROWTH_COPY_1: '1' },
+    env: { HOME: folder, TMPDIR: folder },
   });
   const exited = once(server, 'exit');
   async function close() {
