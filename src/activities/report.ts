@@ -1,5 +1,5 @@
 import { activityInfo } from '@temporalio/activity';
-import { temporal } from '@temporalio/proto';
+import proto from '@temporalio/proto';
 import type { RunState } from '../contract/run.js';
 import type { Step } from '../contract/step.js';
 import type { AgentContext } from './context.js';
@@ -26,5 +26,5 @@ export async function finish(context: AgentContext, last: Report): Promise<void>
   const history = await context.client.workflow.getHandle(workflowId, runId).fetchHistory();
   await context.store
     .run(last.result.id)
-    .saveHistory(workflowId, runId, temporal.api.history.v1.History.encode(history).finish());
+    .saveHistory(workflowId, runId, proto.temporal.api.history.v1.History.encode(history).finish());
 }

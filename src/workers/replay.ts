@@ -1,4 +1,4 @@
-import { temporal as proto } from '@temporalio/proto';
+import proto from '@temporalio/proto';
 import { Worker } from '@temporalio/worker';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { hasEnded } from '../contract/run.js';
@@ -15,9 +15,9 @@ export interface Replay {
 export async function replayRun(client: Backing, id: string): Promise<Replay> {
   const run = client.store.run(id);
   const temporal = await client.temporal();
-  const histories: { workflowId: string; history: proto.api.history.v1.IHistory }[] = [];
+  const histories: { workflowId: string; history: proto.temporal.api.history.v1.IHistory }[] = [];
   for await (const { workflowId, bytes } of run.histories())
-    histories.push({ workflowId, history: proto.api.history.v1.History.decode(bytes) });
+    histories.push({ workflowId, history: proto.temporal.api.history.v1.History.decode(bytes) });
   if (!hasEnded((await run.state())?.result.status ?? 'queued') || histories.length === 0) {
     const history = await temporal.client.workflow
       .getHandle(id)
