@@ -8,6 +8,7 @@ import { cancelCommand } from './commands/cancel.js';
 import { doctorCommand } from './commands/doctor.js';
 import { historyCommand } from './commands/history.js';
 import { listCommand } from './commands/list.js';
+import { loginCommand } from './commands/login.js';
 import { pauseCommand } from './commands/pause.js';
 import { pruneCommand } from './commands/prune.js';
 import { resumeCommand } from './commands/resume.js';
@@ -33,6 +34,7 @@ const COMMANDS = [
   approveCommand,
   denyCommand,
   answerCommand,
+  loginCommand,
   verifyCommand,
   doctorCommand,
   stopCommand,

@@ -35,29 +35,36 @@ async function outcomes(id: string) {
   return steps.map(({ actions }) => actions.map(({ type, outcome }) => `${type} ${outcome}`).join(', '));
 }
 
-const waitsFor = (id: string) => expect.poll(async () => (await product.cli(['status', id, '--json'])).json.waiting?.kind);
+const waitsFor = (id: string) =>
+  expect.poll(async () => (await product.cli(['status', id, '--json'])).json.waiting?.kind);
 
 describe('kill -9 of the command', () => {
-  test.each(['before', 'during', 'after'] as const)('%s an action: each is sent once, on the same page', async (moment) => {
-    const { site, command, hold, resume } = await runUntil(moment, `kill-${moment}`);
-    await command.kill();
-    hold.open();
-    const resumed = await resume().finished;
-    expect(resumed.json).toMatchObject({ status: 'completed', answer: 'Finished.', steps: 4 });
-    expect(resumed.code).toBe(0);
-    expectEachOnce(site);
-    expect(await outcomes(`kill-${moment}`)).toEqual(['click ok', 'type ok, click ok', 'click ok', 'done ok']);
-  });
+  test.each(['before', 'during', 'after'] as const)(
+    '%s an action: each is sent once, on the same page',
+    async (moment) => {
+      const { site, command, hold, resume } = await runUntil(moment, `kill-${moment}`);
+      await command.kill();
+      hold.open();
+      const resumed = await resume().finished;
+      expect(resumed.json).toMatchObject({ status: 'completed', answer: 'Finished.', steps: 4 });
+      expect(resumed.code).toBe(0);
+      expectEachOnce(site);
+      expect(await outcomes(`kill-${moment}`)).toEqual(['click ok', 'type ok, click ok', 'click ok', 'done ok']);
+    },
+  );
 
   test('and of the server, with a resume long after the time-outs', async () => {
     const { site, command, hold, resume } = await runUntil('during', 'late');
     await command.kill();
     hold.open();
     const { client } = await (await product.client()).temporal();
-    const attempt = async () => (await client.workflow.getHandle('late').describe()).raw.pendingActivities?.[0]?.attempt;
+    const attempt = async () =>
+      (await client.workflow.getHandle('late').describe()).raw.pendingActivities?.[0]?.attempt;
     await expect.poll(attempt).toBe(2);
     // Nothing else can run out: a private queue has no time-out on waiting for a worker.
-    const scheduled = (await client.workflow.getHandle('late').fetchHistory()).events?.flatMap((event) => event.activityTaskScheduledEventAttributes ?? []);
+    const scheduled = (await client.workflow.getHandle('late').fetchHistory()).events?.flatMap(
+      (event) => event.activityTaskScheduledEventAttributes ?? [],
+    );
     const waits = scheduled?.flatMap((activity) => [activity.scheduleToStartTimeout, activity.scheduleToCloseTimeout]);
     expect(new Set(waits?.map((timeout) => Number(timeout?.seconds ?? 0)))).toEqual(new Set([0]));
     await product.closeClient();

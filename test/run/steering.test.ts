@@ -77,7 +77,10 @@ test('a new task never wakes a parked one, and an id is never run twice', async 
 
   expect((await product.cli(['run', '-f', job, '--json'], model.env)).json).toEqual(first.json);
   expect((await product.cli(['start', '-f', job, '--wait', '--json'])).json).toEqual(first.json);
-  expect(await product.cli(['run', 'Another task', '--id', 'once'], model.env)).toMatchObject({ code: 2, stderr: expect.stringContaining('never run twice') });
+  expect(await product.cli(['run', 'Another task', '--id', 'once'], model.env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('never run twice'),
+  });
   expect(other.hits('/')).toHaveLength(1);
 });
 

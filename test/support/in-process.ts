@@ -15,7 +15,10 @@ export function useWorkers(options: (product: ReturnType<typeof useProduct>) => 
   beforeAll(async () => {
     model = await startModelServer((request) => script(request), { retain: false });
     Object.assign(process.env, model.env);
-    workers = await startWorkers(await product.client(), { log: (_, message) => logged.push(message), ...options(product) });
+    workers = await startWorkers(await product.client(), {
+      log: (_, message) => logged.push(message),
+      ...options(product),
+    });
   });
   afterAll(async () => {
     await workers.stop();
@@ -34,7 +37,8 @@ export function useWorkers(options: (product: ReturnType<typeof useProduct>) => 
     /** The next request to a person, once there is one other than `after`. */
     async function waiting(after?: { id: string }) {
       for await (const event of run.events({ from: Infinity })) {
-        if ('status' in event && event.status.waiting && event.status.waiting.id !== after?.id) return event.status.waiting;
+        if ('status' in event && event.status.waiting && event.status.waiting.id !== after?.id)
+          return event.status.waiting;
       }
       throw new Error(`The run ended without waiting: ${JSON.stringify(await run.result())}`);
     }

@@ -16,7 +16,8 @@ const PAGE = `<title>Ledger</title><h1>Ledger</h1>
 export function serveLedger(onPay: (hit: Hit) => unknown = () => {}) {
   return serveSite({
     '/': '<form method="post" action="/login"><button>Sign in</button></form>',
-    '/login': (_, response) => void response.writeHead(303, { 'set-cookie': 'session=ops; HttpOnly', location: '/ledger' }).end(),
+    '/login': (_, response) =>
+      void response.writeHead(303, { 'set-cookie': 'session=ops; HttpOnly', location: '/ledger' }).end(),
     '/ledger': ({ cookie }) => (cookie === 'session=ops' ? PAGE : 'Signed out'),
     '/pay': async (hit) => void (await onPay(hit)),
     '/file': '',

@@ -25,6 +25,7 @@ export interface Started {
   pid: number;
   finished: Promise<Finished>;
   stderr(): string;
+  stdin: NodeJS.WritableStream;
   /** SIGKILL unless another is named. Resolves once the process has gone. */
   kill(signal?: NodeJS.Signals): Promise<Finished>;
 }
@@ -58,7 +59,6 @@ export function useProduct() {
     const child = spawn(process.execPath, [packageFile('dist/cli/main.js'), ...args], {
       cwd: folder,
       env: { ...process.env, ...env },
-      stdio: ['ignore', 'pipe', 'pipe'],
     });
     const output = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
@@ -77,7 +77,7 @@ export function useProduct() {
       }),
     );
     const kill = (signal: NodeJS.Signals = 'SIGKILL') => (child.kill(signal), finished);
-    const started = { pid: child.pid ?? 0, finished, kill, stderr: () => output.stderr };
+    const started = { pid: child.pid ?? 0, finished, kill, stderr: () => output.stderr, stdin: child.stdin };
     running.add(started);
     return started;
   }

@@ -18,14 +18,13 @@ async function cancel(client: Client, run: RunHandle): Promise<void> {
     return;
   }
   // Nobody else may ever serve this queue, so a worker is brought up to close the session.
-  const [{ asOwnWorker, recallSettings }, { followToClose }] = await Promise.all([
+  const [{ asOwnWorker, recallSettings }, { seeOut }] = await Promise.all([
     import('../own-worker.js'),
     import('../go-on.js'),
   ]);
   const options = await recallSettings(run.id, queue);
-  const { steps } = await run.status();
   await asOwnWorker(client, { id: run.id, queue, job, options, isResumed: true, before: () => run.cancel() }, () =>
-    followToClose(run, steps + 1),
+    seeOut(run, () => run.result()),
   );
 }
 

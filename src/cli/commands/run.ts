@@ -1,7 +1,6 @@
 import { Command } from 'commander';
-import { type Client, newId } from '../../client/client.js';
+import type { Client } from '../../client/client.js';
 import { UsageError } from '../../contract/errors.js';
-import { modelLabel } from '../../contract/model.js';
 import { privateQueue } from '../../contract/queues.js';
 import type { RunResult } from '../../contract/run.js';
 import { conclude } from '../follow.js';
@@ -18,9 +17,8 @@ import { isTerminal, type JsonFlag, openClient, say } from '../output.js';
 type Flags = JobFlags & DeviceFlags & JsonFlag & { baseUrl?: string };
 
 async function runOne(client: Client, task: string | undefined, flags: Flags): Promise<RunResult> {
-  const [{ prepareJob }, { asOwnWorker, getReady, rememberSettings }, { followToClose, goOn }] = await Promise.all([
+  const [{ prepareJob }, { goOn, runHere }] = await Promise.all([
     import('../../client/prepare.js'),
-    import('../own-worker.js'),
     import('../go-on.js'),
   ]);
   const written = await jobFrom(task, flags);
@@ -29,22 +27,12 @@ async function runOne(client: Client, task: string | undefined, flags: Flags): P
     ...written,
     task: written.task ?? (written.recipe ? 'Play the recipe.' : undefined),
   });
-  const id = prepared.job.id ?? newId();
-  const queue = privateQueue(id);
-  if (await client.run(id).exists()) {
-    const run = await client.submit(prepared, queue);
-    say(`The run ${id} exists, and is not done a second time.`, 'yellow');
-    return goOn(client, run);
-  }
-  const options = deviceOptions(flags);
-  const job = await getReady({ ...prepared.job, id }, options, flags.baseUrl);
-  const agent = job.recipe ? 'playing a recipe' : `${job.engine.name} engine`;
-  say(`Run ${id}: ${agent}, ${job.model ? modelLabel(job.model) : 'no model'}`, 'bold');
-  await rememberSettings(queue, job, options);
-  const before = (): Promise<unknown> => client.submit({ ...prepared, job }, queue);
-  return asOwnWorker(client, { id, queue, job, options, isResumed: false, before }, () =>
-    followToClose(client.run(id)),
-  );
+  const { id } = prepared.job;
+  if (!id || !(await client.run(id).exists()))
+    return runHere(client, prepared, { ...deviceOptions(flags), baseUrl: flags.baseUrl });
+  const run = await client.submit(prepared, privateQueue(id));
+  say(`The run ${id} exists, and is not done a second time.`, 'yellow');
+  return goOn(client, run);
 }
 
 export const runCommand = withDeviceFlags(withJobFlags(new Command('run')))
