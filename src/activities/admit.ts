@@ -62,6 +62,12 @@ export async function admit(written: Job, access?: ModelAccess): Promise<Omit<Ru
     platformProblem(job) ??
     models.map((model) => access && accessProblem(model, access.env, access.trusted)).find(Boolean);
   if (problem) throw new UsageError(problem);
+  const asksModel = job.questions === 'model' || (job.verify && !job.check);
+  if (asksModel && models.length > 0 && !agents.agents.some(({ takesQuestions }) => takesQuestions)) {
+    throw new UsageError(
+      "verify and `questions: model` need a model that takes questions, which yutori's does not. Add one as a fallback.",
+    );
+  }
   for (const model of job.limits.usd ? models : []) {
     if (!(await isPriced(model)))
       throw new UsageError(

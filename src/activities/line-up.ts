@@ -35,10 +35,21 @@ async function agentFor(job: Job, slot: number, model: Model, plans: boolean): P
   if (setup.options.prompt !== undefined && setup.options.template === undefined) {
     throw new UsageError('A worker reads no local file: give the text of engine.prompt as engine.template.');
   }
-  const refusal = engine.refuses?.(setup);
+  // Yutori's server sets the prompt and the tools itself.
+  const misusesYutori = (model.provider === 'yutori' && name !== 'yutori') || job.grounder?.provider === 'yutori';
+  const refusal = misusesYutori
+    ? 'The provider yutori works only as the model of the yutori engine, with no plan.'
+    : engine.refuses?.(setup);
   if (refusal) throw new UsageError(refusal);
   const secondLook = job.verify ?? setup.options.name === 'dom';
-  return { engine: name, model: modelLabel(model), slot, needs: engine.needs(setup), secondLook };
+  return {
+    engine: name,
+    model: modelLabel(model),
+    slot,
+    needs: engine.needs(setup),
+    secondLook,
+    takesQuestions: name !== 'yutori',
+  };
 }
 
 /** Who takes the run's turns, in order. Throws `UsageError` for a pairing that cannot work. */
@@ -48,7 +59,7 @@ export async function lineUp(job: Job): Promise<Pick<Rules, 'agents' | 'subtaskA
     Promise.all(models.flatMap((model, slot) => (model ? [agentFor(job, slot, model, plans)] : [])));
   const needs = { screenshot: true, tree: false };
   const recipe: Agent[] = job.recipe
-    ? [{ engine: 'recipe', model: null, slot: 0, needs, secondLook: job.verify ?? false }]
+    ? [{ engine: 'recipe', model: null, slot: 0, needs, secondLook: job.verify ?? false, takesQuestions: false }]
     : [];
   return { agents: [...recipe, ...(await all(job.plan))], subtaskAgents: job.plan ? await all(false) : [] };
 }

@@ -16,6 +16,8 @@ export interface Agent {
   slot: number;
   needs: Needs;
   secondLook: boolean;
+  /** Its model can be asked about the run outside its engine's conversation. */
+  takesQuestions: boolean;
 }
 
 /** What the workflow needs to know of the job. */

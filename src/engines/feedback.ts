@@ -22,7 +22,11 @@ export function screenFacts({ url, title, tabs = [], dialog, cut }: Observation)
 
 /** What happened since the model's last reply. Empty if there is nothing to tell. */
 export function feedback({ results, notes, problem }: Pick<Turn, 'results' | 'notes' | 'problem'>): string {
+  const answers = results.flatMap(({ type, outcome, detail }) =>
+    type === 'ask' && outcome === 'ok' ? [`The user answers: ${detail}`] : [],
+  );
   return [
+    ...answers,
     results.length > 0 &&
       `Results of your last actions:\n${fence(results.map((action) => describePerformed(action, FULL_DETAIL)).join('\n'))}`,
     notes.length > 0 && `Since then:\n${fence(notes.join('\n'))}`,

@@ -2,6 +2,16 @@ import { jsonrepair } from 'jsonrepair';
 import { z } from 'zod';
 import { UnusableReply } from './engine.js';
 
+function repaired(json: string): unknown {
+  const closers = (text: string): number => text.replaceAll(/[^\]}]/g, '').length;
+  try {
+    const mended = jsonrepair(json);
+    // Closing what the model left open would act on half a reply.
+    if (closers(mended) <= closers(json)) return JSON.parse(mended);
+  } catch {}
+  throw new UnusableReply('Its JSON is malformed or incomplete.');
+}
+
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -12,11 +22,7 @@ function parseJson(text: string): unknown {
     const end = body.lastIndexOf(body[start] === '[' ? ']' : '}');
     if (start < 0 || end < start) throw new UnusableReply('It holds no JSON.');
     const json = body.slice(start, end + 1);
-    try {
-      return JSON.parse(jsonrepair(json));
-    } catch {
-      throw new UnusableReply('Its JSON is malformed.');
-    }
+    return repaired(json);
   }
 }
 

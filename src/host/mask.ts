@@ -29,7 +29,7 @@ function patternFor(value: string): RegExp {
   const forms = [characters.map(anySpelling).join(''), escapeRegExp(value.replaceAll(/\s+/g, ' ').trim() || value)];
   if (characters.length >= TELLING_LENGTH) {
     forms.push(
-      ...base64Forms(value).map((form) => Array.from(form, anySpelling).join('')),
+      ...base64Forms(value).map((form) => form.replaceAll(/[+/]/g, anySpelling)),
       Buffer.from(value).toString('hex'),
     );
     // A long text is cut with an ellipsis, perhaps in the middle of the value.

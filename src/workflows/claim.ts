@@ -15,7 +15,7 @@ const MOST_REFUSED_CLAIMS = 3;
 /** What a model needs to judge the run from outside. */
 export function caseOf(state: State, screen: Screen, step: Step | undefined): Case {
   const { memory, subtask } = state.mind;
-  const agent = budgetSpent(state) ? undefined : agentsLeft(state).find(({ model }) => model);
+  const agent = budgetSpent(state) ? undefined : agentsLeft(state).find(({ takesQuestions }) => takesQuestions);
   return {
     run: state.result.id,
     key: nextKey(state),

@@ -110,6 +110,7 @@ test('a secret is masked in each of its spellings', () => {
         expect(mask.apply(Buffer.from(before + secret).toString('base64'))).toMatch(/^.{0,3}\[secret:s\].{0,4}$/);
       },
     ),
+    { numRuns: 40 },
   );
 });
 

@@ -140,10 +140,8 @@ test("a provider's safety check waits for a person before the action runs", asyn
   const { site, job } = await checkout();
   const call = {
     name: 'computer',
-    input: {
-      actions: [{ type: 'click', x: 200, y: 125, button: 'left' }],
-      pending_safety_checks: [{ id: 's1', code: 'sensitive_domain', message: 'A bank' }],
-    },
+    input: [{ type: 'click', x: 200, y: 125, button: 'left' }],
+    safetyChecks: [{ id: 's1', code: 'sensitive_domain', message: 'A bank' }],
   };
   const { run, waiting, requests, rejections } = await start(
     { ...job, approve: undefined, engine: 'openai-cua' },
