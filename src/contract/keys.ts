@@ -86,7 +86,8 @@ export function keyName(name: string): string {
 
 /** The keys of a chord such as `ctrl+shift+T` or `Control++`, in the order in which they go down. */
 export function parseChord(chord: string): string[] {
-  const keys = chord.split(/(?<=[^+]|\+\+|^\+)\+(?=.)/s).map((name) => keyName(name.trim() || name));
+  const names = chord.replaceAll(/(^|\+) ?\+(?= ?(\+|$))/g, '$1plus').split('+');
+  const keys = names.map((name) => keyName(name.trim() || name));
   // In a chord a capital names the key; only an explicit Shift shifts it.
   return keys.length > 1 ? keys.map((key) => (/^[A-Z]$/.test(key) ? key.toLowerCase() : key)) : keys;
 }
