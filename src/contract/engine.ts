@@ -19,7 +19,6 @@ const prompt = {
   template: z.string().max(100_000).optional().describe('Such a template itself. `prompt` is read into this.'),
 };
 const history = z.number().int().min(0).max(50).optional().describe('How many earlier turns the model sees');
-const images = z.number().int().min(1).max(20).optional().describe('The most screenshots that a request may hold');
 const treeTokens = z.number().int().min(100).optional().describe('The most tokens that the element list may take');
 
 export const engineSchema = shorthand(
@@ -39,7 +38,6 @@ export const engineSchema = shorthand(
       name: z.literal('ui-tars'),
       ...prompt,
       history,
-      images,
       version: z.enum(['1.0', '1.5', 'doubao']).optional(),
     }),
     z.strictObject({
@@ -61,7 +59,6 @@ export const engineSchema = shorthand(
       name: z.literal('operate'),
       ...prompt,
       history,
-      images,
       locate: z.enum(['text', 'label', 'percent']).default('text'),
     }),
   ]),

@@ -1,5 +1,5 @@
 import type { ActionType, PerformedAction } from '../contract/action.js';
-import type { Message, Part } from '../contract/message.js';
+import { type Message, type Part, withLatestImages } from '../contract/message.js';
 import { targetsOf, withTargets } from '../contract/targets.js';
 import { scalePoint } from '../perception/coordinates.js';
 import type { EngineSetup, Turn } from './engine.js';
@@ -14,14 +14,6 @@ const ON_EVERY_DEVICE: ActionType[] = ['wait', 'ask', 'done', 'fail'];
 
 export function paragraphs(...texts: (string | false | undefined)[]): string {
   return texts.filter(Boolean).join('\n\n');
-}
-
-export function textPart(text: string): Part[] {
-  return text ? [{ type: 'text', text }] : [];
-}
-
-export function imagePart({ image }: Pick<Turn, 'image'>): Part[] {
-  return image ? [{ type: 'image', image }] : [];
 }
 
 /** For an engine that points by itself. */
@@ -56,20 +48,14 @@ export function situationWithRecap(turn: Turn): string {
   return paragraphs(turn.transcript.length === 0 && recap(turn.log), situation(turn));
 }
 
-/** The last `turns` turns and the new message. Only the newest `images` user messages keep their image. */
+/** The last `turns` turns and the new message. Only the newest `images` screenshots stay in them. */
 export function conversation(transcript: Message[], parts: Part[], turns: number, images = turns + 1): Message[] {
   const messages: Message[] = [...transcript, { role: 'user', parts }];
   const starts = messages.flatMap(({ role }, index) => (role === 'user' ? index : []));
-  const firstImage = starts.at(-images) ?? 0;
-  return messages
-    .map((message, index): Message => {
-      // A provider's own blocks are valid only in an unedited history, and providers refuse an empty message.
-      if (message.role === 'assistant') return { role: 'assistant', text: message.text.trim() || '(no reply)' };
-      if (index >= firstImage) return message;
-      const texts = message.parts.filter(({ type }) => type === 'text');
-      return { ...message, parts: texts.length > 0 ? texts : textPart('(an earlier screenshot)') };
-    })
-    .slice(starts.at(-turns - 1) ?? 0);
+  // A provider's own blocks are valid only in an unedited history, and providers refuse an empty message.
+  const plain = (message: Message): Message =>
+    message.role === 'assistant' ? { role: 'assistant', text: message.text.trim() || '(no reply)' } : message;
+  return withLatestImages(messages.slice(starts.at(-turns - 1) ?? 0).map(plain), images);
 }
 
 export function describeDevice({ platform, abilities }: Pick<Turn, 'platform' | 'abilities'>): string {

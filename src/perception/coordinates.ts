@@ -43,14 +43,21 @@ export function wholePixels(box: Box, image: Size): Box {
   return { x, y, width: right - x, height: bottom - y };
 }
 
+function rangeOf({ width, height }: Size): string {
+  return `x runs from 0 to ${width}, y to ${height}`;
+}
+
 function outside(what: string, space: Size): ActionError {
-  return new ActionError(`${what} is outside the screen: x runs from 0 to ${space.width}, y to ${space.height}.`);
+  return new ActionError(`${what} is outside the screen: ${rangeOf(space)}.`);
 }
 
 export function pointToDevice(point: Point, space: Size, screen: Size): Point {
   const isInside = (value: number, side: number): boolean => Math.abs(value / side - 0.5) <= 0.5 + EDGE_TOLERANCE;
   if (!isInside(point.x, space.width) || !isInside(point.y, space.height))
     throw outside(`The point (${point.x}, ${point.y})`, space);
+  // Taken as they stand, fractions of the screen would all land in its top left corner.
+  if (space.width > 100 && [point.x, point.y].every((value) => value > 0 && value < 1))
+    throw new ActionError(`(${point.x}, ${point.y}) are fractions, but ${rangeOf(space)}.`);
   const { x, y } = scalePoint(point, space, screen);
   return { x: clamp(Math.round(x), 0, screen.width - 1), y: clamp(Math.round(y), 0, screen.height - 1) };
 }

@@ -18,9 +18,13 @@ interface Candidate extends TextBox {
 /** The places among the candidates that match in one way. */
 type Search = (candidates: Candidate[]) => Candidate[];
 
-/** Words, and single characters in the scripts that put no space between words. */
+const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
+const LETTER = String.raw`(?!${IDEOGRAPH})[\p{L}\p{M}\p{N}]`;
+/** Ideographs have no spaces between words. OCR drops spaces too, so a capital after a small letter starts a word. */
+const WORD = new RegExp(String.raw`${IDEOGRAPH}|${LETTER}(?:(?!(?<=\p{Ll})\p{Lu})${LETTER})*`, 'gu');
+
 function wordsOf(text: string): RegExpExecArray[] {
-  return [...text.matchAll(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}])[\p{L}\p{M}\p{N}])+/gu)];
+  return [...text.matchAll(WORD)];
 }
 
 function fold(text: string): string {

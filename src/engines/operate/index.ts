@@ -1,7 +1,8 @@
 import type { OptionsOf } from '../../contract/engine.js';
 import type { Engine } from '../engine.js';
-import { conversation, imagePart, MAX_TURNS, refuseGrounder, textPart } from '../text-conversation.js';
+import { conversation, MAX_TURNS, refuseGrounder } from '../text-conversation.js';
 import { textView } from '../text-view.js';
+import { screenshotOf, textParts } from '../tool-use/conversation.js';
 import { systemPrompt, userPrompt } from './prompt.js';
 import { readReply } from './reply.js';
 
@@ -18,10 +19,11 @@ export const operateEngine: Engine<OptionsOf<'operate'>> = {
   }),
 
   prompt(turn) {
-    const { history = MAX_TURNS, images = DEFAULT_IMAGES } = turn.options;
+    const { history = MAX_TURNS } = turn.options;
+    const images = turn.model.maxImages ?? DEFAULT_IMAGES;
     const messages = conversation(
       turn.transcript,
-      [...textPart(userPrompt(turn)), ...imagePart(turn)],
+      [...textParts(userPrompt(turn)), ...screenshotOf(turn)],
       history,
       images,
     );

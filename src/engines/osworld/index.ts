@@ -5,17 +5,11 @@ import { checked, joinDrags, withWords } from '../action-parts.js';
 import { type Block, sentinelAction, splitBlocks } from '../code-blocks.js';
 import { type Engine, type Turn, UnusableReply } from '../engine.js';
 import type { Value } from '../python/values.js';
-import {
-  conversation,
-  imagePart,
-  paragraphs,
-  refuseGrounder,
-  situationWithRecap,
-  textPart,
-} from '../text-conversation.js';
+import { conversation, paragraphs, refuseGrounder, situationWithRecap } from '../text-conversation.js';
 import { withTask } from '../text-template.js';
 import { markCentre, textView } from '../text-view.js';
 import { splitThinking } from '../thinking-tags.js';
+import { screenshotOf, textParts } from '../tool-use/conversation.js';
 import { fence } from '../untrusted.js';
 import { readComputer13 } from './computer13.js';
 import { systemPrompt } from './prompt.js';
@@ -54,6 +48,15 @@ function readActions(blocks: Block[], turn: Turn<Options>): Action[] {
   ]);
 }
 
+/** An ending may be repeated. With anything else after it, the model cannot have meant it. */
+function upToEnding(actions: Action[]): Action[] {
+  const end = actions.findIndex(({ type }) => type === 'done' || type === 'fail');
+  if (end < 0) return actions;
+  if (actions.slice(end).some(({ type }) => type !== actions[end]?.type))
+    throw new UnusableReply('DONE or FAIL must come last.');
+  return actions.slice(0, end + 1);
+}
+
 export const osworldEngine: Engine<Options> = {
   refuses: refuseGrounder,
 
@@ -70,25 +73,26 @@ export const osworldEngine: Engine<Options> = {
   prompt(turn) {
     const { observation, template, history = DEFAULT_HISTORY } = turn.options;
     const question = 'What is the next step?';
-    const text = textPart(paragraphs(situationWithRecap(turn), elementsText(turn), question));
-    const image = observation === 'a11y_tree' ? [] : imagePart(turn);
+    const text = textParts(paragraphs(situationWithRecap(turn), elementsText(turn), question));
+    const image = observation === 'a11y_tree' ? [] : screenshotOf(turn);
     const messages = conversation(turn.transcript, [...text, ...image], history);
     const system = template === undefined ? systemPrompt(turn) : withTask(template, turn.task);
     if (observation !== 'som') return { request: { system, messages }, keep: messages };
     // A table of tags means nothing once the numbers have changed.
-    const kept = [...textPart(paragraphs(situationWithRecap(turn), question)), ...image];
+    const kept = [...textParts(paragraphs(situationWithRecap(turn), question)), ...image];
     return { request: { system, messages }, keep: conversation(turn.transcript, kept, history) };
   },
 
   parse({ message }, turn) {
     const { thinking, rest } = splitThinking(message.text);
-    const isBareJson = turn.options.actions === 'computer_13' && /^\s*[[{]/.test(rest) && !/^\s*```/m.test(rest);
+    const isBareJson = turn.options.actions === 'computer_13' && /^\s*[[{]/.test(rest) && !/^[ \t]*```/m.test(rest);
     const { blocks, prose } = isBareJson ? { blocks: [{ language: '', code: rest }], prose: '' } : splitBlocks(rest);
     const code = blocks.filter((block) => !isData(block, turn.options));
     if (code.length === 0)
       throw new UnusableReply('It holds no fenced block of actions, and no WAIT, DONE or FAIL on a line of its own.');
     const data = blocks.filter((block) => isData(block, turn.options)).map((block) => block.code.trim());
     const words = paragraphs(prose, ...data);
-    return { thought: words || thinking, actions: checked(withWords(joinDrags(readActions(code, turn)), words)) };
+    const actions = upToEnding(joinDrags(readActions(code, turn)));
+    return { thought: words || thinking, actions: checked(withWords(actions, words)) };
   },
 };

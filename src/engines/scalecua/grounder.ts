@@ -1,10 +1,11 @@
 import type { EngineOptions } from '../../contract/engine.js';
 import { type Grounder, UnusableReply } from '../engine.js';
 import { NUMBER, pointInText } from '../point-text.js';
-import { imagePart, paragraphs, textPart } from '../text-conversation.js';
+import { paragraphs } from '../text-conversation.js';
 import { fillTemplate } from '../text-template.js';
 import { textView } from '../text-view.js';
 import { splitThinking } from '../thinking-tags.js';
+import { screenshotOf, textParts } from '../tool-use/conversation.js';
 import { readTemplate, type Template } from './template.js';
 
 const SYSTEM = paragraphs(
@@ -20,8 +21,8 @@ const named = (axis: string): string => String.raw`\b${axis}["']?${GAP}[=:]${GAP
 /** The ways in which grounding models write a point or a box, surest first. The groups hold the numbers. */
 const DIALECTS = [
   String.raw`<\|?(?:box|bbox|point|box_start)\|?>[\s([]{0,12}(${NUMBERS})`,
-  String.raw`${named('x')}[\s,]{1,12}${named('y')}`,
-  String.raw`${named('y')}[\s,]{1,12}${named('x')}`,
+  String.raw`${named('x')}[\s,"']{1,12}${named('y')}`,
+  String.raw`${named('y')}[\s,"']{1,12}${named('x')}`,
   String.raw`[([]${GAP}(${NUMBERS})${GAP}[)\],]`,
   String.raw`^\s*(${NUMBERS})\s*$`,
 ].map((pattern) => new RegExp(pattern, 'i'));
@@ -45,7 +46,7 @@ export const grounder: Grounder = {
     );
     return {
       system: grounderSystem,
-      messages: [{ role: 'user', parts: [...imagePart({ image }), ...textPart(text)] }],
+      messages: [{ role: 'user', parts: [...screenshotOf({ image }), ...textParts(text)] }],
     };
   },
 

@@ -3,9 +3,10 @@ import type { OptionsOf } from '../../contract/engine.js';
 import type { ModelRequest } from '../../contract/message.js';
 import type { EngineSetup, LogEntry, Turn } from '../engine.js';
 import { recap } from '../feedback.js';
-import { describeDevice, imagePart, offered, paragraphs, situation, textPart } from '../text-conversation.js';
+import { describeDevice, offered, paragraphs, situation } from '../text-conversation.js';
 import { fillTemplate, holdsTask, placeholdersIn, taskValues } from '../text-template.js';
 import { describeSpace } from '../text-view.js';
+import { screenshotOf, textParts } from '../tool-use/conversation.js';
 import { fence, UNTRUSTED_RULE } from '../untrusted.js';
 import { readTemplate } from './template.js';
 
@@ -100,12 +101,12 @@ export function buildRequest(turn: Turn<Options>): ModelRequest {
     // ScaleCUA's template for a planner has no place for the history.
     !holdsTask(user) && !holdsTask(system ?? '') && `Task: ${turn.task}`,
     !placeholdersIn(user).includes('actions') && `Previous operations:\n${history}`,
-    turn.memory && `The answer that you have given: ${turn.memory}`,
+    turn.memory && fence(turn.memory),
     situation(turn),
   );
   return {
     system: system === undefined ? systemPrompt(turn) : fillTemplate(system, taskValues(turn.task)),
     // The image comes first, as in ScaleCUA's training samples.
-    messages: [{ role: 'user', parts: [...imagePart(turn), ...textPart(text)] }],
+    messages: [{ role: 'user', parts: [...screenshotOf(turn), ...textParts(text)] }],
   };
 }

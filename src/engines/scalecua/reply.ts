@@ -10,6 +10,8 @@ import type { Call } from '../python/values.js';
 import { splitThinking } from '../thinking-tags.js';
 import { type Locate, scalecuaFunctions } from './functions.js';
 
+/** Tells an answer apart from the notes of an engine that had the run before a fallback. */
+const ANSWER_NOTE = 'The answer that you have given: ';
 const OPENING = '<action>';
 const NEEDS_TARGET = /click$|^(moveTo|dragTo|long_press)$/i;
 
@@ -80,7 +82,7 @@ export function readReply(
   if (calls.length === 0 || calls.length > 2 * MAX_ACTIONS_A_TURN)
     throw new UnusableReply(`It must have from 1 to ${MAX_ACTIONS_A_TURN} actions.`);
 
-  let answer = memory;
+  let answer = memory.startsWith(ANSWER_NOTE) ? memory.slice(ANSWER_NOTE.length) : '';
   const locate = grounded ? locateByWords(calls, operation) : locateByPoint;
   const functions = scalecuaFunctions(locate, platform, (given) => {
     answer = given;
@@ -94,6 +96,6 @@ export function readReply(
     summary: summary || undefined,
     // A response alone changes nothing on the screen, and the run goes on.
     actions: checked(withWords(actions.length > 0 ? actions : [waiting(0)], summary || think.content)),
-    memory: answer,
+    memory: answer ? ANSWER_NOTE + answer : undefined,
   };
 }

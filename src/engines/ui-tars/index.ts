@@ -4,16 +4,15 @@ import type { Engine, EngineSetup, Turn } from '../engine.js';
 import {
   conversation,
   describeDevice,
-  imagePart,
   MAX_TURNS,
   offered,
   paragraphs,
   refuseGrounder,
   situationWithRecap,
-  textPart,
 } from '../text-conversation.js';
 import { withTask } from '../text-template.js';
 import { textView } from '../text-view.js';
+import { screenshotOf, textParts } from '../tool-use/conversation.js';
 import { UNTRUSTED_RULE } from '../untrusted.js';
 import { readReply } from './reply.js';
 
@@ -86,10 +85,10 @@ export const uiTarsEngine: Engine<Options> = {
     textView(setup.model, VERSIONS[versionOf(setup)].coordinates, screenshot, screen),
 
   prompt(turn) {
-    const { template, history = MAX_TURNS, images = DEFAULT_IMAGES } = turn.options;
-    const parts = [...textPart(situationWithRecap(turn)), ...imagePart(turn)];
-    const keep = conversation(turn.transcript, parts, history, images);
-    const opening = textPart(
+    const { template, history = MAX_TURNS } = turn.options;
+    const parts = [...textParts(situationWithRecap(turn)), ...screenshotOf(turn)];
+    const keep = conversation(turn.transcript, parts, history, turn.model.maxImages ?? DEFAULT_IMAGES);
+    const opening = textParts(
       template === undefined ? instructions(turn) : withTask(template, turn.task, { language: 'English' }),
     );
     // The models were tuned with the instructions in the first user message, and no system prompt.
