@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { BatchSummary } from '../contract/batch.js';
 import { UsageError } from '../contract/errors.js';
 import type { JobInput } from '../contract/job.js';
 import { SHARED_QUEUE } from '../contract/queues.js';
@@ -8,6 +9,7 @@ import { loadDotEnv } from '../local/dot-env.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import type { Temporal } from '../temporal/connect.js';
+import { BatchHandle } from './batch-handle.js';
 import { type PreparedJob, prepareJob } from './prepare.js';
 import { RunHandle } from './run-handle.js';
 import { summarize } from './summary.js';
@@ -75,6 +77,20 @@ export class Client {
 
   run(id: string): RunHandle {
     return new RunHandle(this, this.store.run(id));
+  }
+
+  batch(id: string): BatchHandle {
+    return new BatchHandle(this, this.store.batch(id));
+  }
+
+  /** Batches, newest first. */
+  async listBatches(): Promise<BatchSummary[]> {
+    const found: BatchSummary[] = [];
+    for (const id of await this.store.batchIds()) {
+      const batch = this.batch(id);
+      if (await batch.exists()) found.push(await batch.status());
+    }
+    return found.sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   }
 
   /** Runs, newest first. */

@@ -1,4 +1,5 @@
 import type { Backend } from './backend.js';
+import { BATCHES, StoredBatch } from './stored-batch.js';
 import { INDEX, StoredRun } from './stored-run.js';
 
 export class Store {
@@ -6,6 +7,14 @@ export class Store {
 
   run(id: string): StoredRun {
     return new StoredRun(this.backend, id);
+  }
+
+  batch(id: string): StoredBatch {
+    return new StoredBatch(this.backend, id);
+  }
+
+  async batchIds(): Promise<string[]> {
+    return (await this.backend.list(BATCHES)).map(decodeURIComponent);
   }
 
   /** The ids of all runs, newest first. */
