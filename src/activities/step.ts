@@ -120,7 +120,8 @@ export async function takeOver(
       deadline,
       byPerson: true,
     }));
-  const { screenshot, size, url } = (await observe(context, { session, needs: { screenshot: true, tree: false } }))
-    .screen;
-  return { screenshot, size, url, result: acted && 'result' in acted ? acted.result : undefined };
+  const { screenshot, observation, size, url } = (
+    await observe(context, { session, needs: { screenshot: true, tree: false } })
+  ).screen;
+  return { screenshot, observation, size, url, result: acted && 'result' in acted ? acted.result : undefined };
 }

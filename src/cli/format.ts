@@ -1,23 +1,9 @@
-import { clip, describeAction } from '../contract/describe.js';
+import { describeAction } from '../contract/describe.js';
 import type { PersonRequest, RunResult } from '../contract/run.js';
-import type { Step, Usage } from '../contract/step.js';
+import type { Step } from '../contract/step.js';
+import { cost, count, duration, oneLine } from '../contract/wording.js';
 
-export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
-}
-
-export function cost({ usd }: Usage): string {
-  return usd === null ? 'price unknown' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
-export function oneLine(text: string, length: number): string {
-  return clip(text.replaceAll(/\s+/g, ' ').trim(), length);
-}
+export { cost, count, duration, oneLine };
 
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) =>

@@ -6,6 +6,7 @@ import { packageFile } from '../local/package.js';
 import { answerCommand } from './commands/answer.js';
 import { cancelCommand } from './commands/cancel.js';
 import { doctorCommand } from './commands/doctor.js';
+import { exportCommand } from './commands/export.js';
 import { historyCommand } from './commands/history.js';
 import { listCommand } from './commands/list.js';
 import { loginCommand } from './commands/login.js';
@@ -35,6 +36,7 @@ const COMMANDS = [
   denyCommand,
   answerCommand,
   loginCommand,
+  exportCommand,
   verifyCommand,
   doctorCommand,
   stopCommand,

@@ -4,29 +4,19 @@ import type { BatchSummary } from '../contract/batch.js';
 import { UsageError } from '../contract/errors.js';
 import type { JobInput } from '../contract/job.js';
 import { SHARED_QUEUE } from '../contract/queues.js';
-import { hasEnded, type RunRecord, type RunSummary, type Status } from '../contract/run.js';
+import { hasEnded, type RunRecord, type RunSummary } from '../contract/run.js';
 import { loadDotEnv } from '../local/dot-env.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import type { Temporal } from '../temporal/connect.js';
 import { BatchHandle } from './batch-handle.js';
+import { Listing, type ListOptions } from './listing.js';
 import { type PreparedJob, prepareJob } from './prepare.js';
 import { RunHandle } from './run-handle.js';
-import { summarize } from './summary.js';
-
-const READ_AT_ONCE = 64;
 
 export interface ConnectOptions {
   /** Hears of slow first-time work, such as fetching Temporal. */
   say?(this: void, message: string): void;
-}
-
-export interface ListOptions {
-  status?: Status;
-  /** 50 by default. */
-  limit?: number;
-  /** Only runs older than the run of this id. */
-  before?: string;
 }
 
 /** Sorts by time, and is short enough to type. */
@@ -37,12 +27,15 @@ export function newId(prefix = 'run'): string {
 /** Starts, follows and steers runs. Reading needs only the store, so Temporal is not reached until it has to be. */
 export class Client {
   private connection: Promise<Temporal> | undefined;
+  private readonly listing: Listing;
 
   constructor(
     /** @internal */
     readonly store: Store,
     private readonly options: ConnectOptions,
-  ) {}
+  ) {
+    this.listing = new Listing(store);
+  }
 
   /** Submits a job to the shared queues. If its id exists, this is that run, and nothing is done again. */
   async start(job: JobInput): Promise<RunHandle> {
@@ -94,15 +87,8 @@ export class Client {
   }
 
   /** Runs, newest first. */
-  async list({ status, limit = 50, before }: ListOptions = {}): Promise<RunSummary[]> {
-    const found: RunSummary[] = [];
-    const all = await this.store.runIds();
-    const ids = all.slice(before === undefined ? 0 : all.indexOf(before) + 1);
-    while (ids.length > 0 && found.length < limit) {
-      const runs = await Promise.all(ids.splice(0, READ_AT_ONCE).map((id) => summarize(this.store.run(id), status)));
-      found.push(...runs.filter((run) => run !== undefined));
-    }
-    return found.slice(0, limit);
+  list(options: ListOptions = {}): Promise<RunSummary[]> {
+    return this.listing.find(options);
   }
 
   /** Deletes the steps, screenshots and files of the runs that ended before a time. Their ids stay claimed. */

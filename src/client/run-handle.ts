@@ -18,6 +18,7 @@ import { sealText } from '../local/sealed-text.js';
 import type { StoredRun } from '../store/stored-run.js';
 import type { Client } from './client.js';
 import type { Execution } from './execution.js';
+import type { ExportFormat } from './export/formats.js';
 import { currentResult, summarize } from './summary.js';
 
 const POLL_MS = { least: 25, most: 250 };
@@ -152,8 +153,10 @@ export class RunHandle {
   }
 
   /** A screenshot, an observation or a raw reply that a step refers to. */
-  blob(blob: BlobId): Promise<Uint8Array> {
-    return this.stored.blob(blob);
+  async blob(blob: BlobId): Promise<Uint8Array> {
+    const bytes = await this.stored.findBlob(blob);
+    if (!bytes) throw new NotFoundError(`The run ${this.id} has no ${blob} in the store.`);
+    return bytes;
   }
 
   /** The path or URL of such a blob. */
@@ -165,6 +168,11 @@ export class RunHandle {
     const stream = await this.stored.openFile(file);
     if (!stream) throw new NotFoundError(`${file.name} is no longer in the store.`);
     return stream;
+  }
+
+  /** Writes the run out: `html` and `video` to a file, the others into a folder. Returns the absolute path. */
+  async export(format: ExportFormat, path: string): Promise<string> {
+    return (await import('./export/index.js')).exportRun(this, format, path);
   }
 
   /** @internal A kill can come between claiming an id and starting its workflow. */

@@ -1,7 +1,7 @@
 import { modelLabel } from '../contract/model.js';
 import { shownTask } from '../contract/placeholders.js';
 import { blankResult } from '../contract/result.js';
-import { hasEnded, type RunResult, type RunState, type RunSummary, type Status } from '../contract/run.js';
+import { hasEnded, type RunResult, type RunState, type RunSummary } from '../contract/run.js';
 import type { StoredRun } from '../store/stored-run.js';
 
 /** The state is written when the status changes, so the latest step and a pause that no worker has seen are added. */
@@ -18,11 +18,11 @@ export async function currentResult(run: StoredRun, state: RunState | undefined)
   };
 }
 
-/** Undefined if there is no such run, or if it is not in the status wanted. */
-export async function summarize(run: StoredRun, wanted?: Status): Promise<RunSummary | undefined> {
+/** Undefined if there is no such run. */
+export async function summarize(run: StoredRun): Promise<RunSummary | undefined> {
   const state = await run.state();
   const result = await currentResult(run, state);
-  const record = wanted && result.status !== wanted ? undefined : await run.record();
+  const record = await run.record();
   if (!record) return undefined;
   const { job, createdAt, batch } = record;
   return {
@@ -34,5 +34,6 @@ export async function summarize(run: StoredRun, wanted?: Status): Promise<RunSum
     createdAt,
     updatedAt: state?.updatedAt ?? createdAt,
     batch,
+    pruned: state?.pruned,
   };
 }

@@ -4,17 +4,12 @@ import { blobIdSchema } from './blob.js';
 import { sizeSchema } from './geometry.js';
 import { jobSchema } from './job.js';
 import { elementSchema } from './observation.js';
+import { STATUSES } from './status.js';
 import { usageSchema } from './step.js';
 
-export const OPEN_STATUSES = ['queued', 'running', 'paused', 'waiting'] as const;
-export const ENDED_STATUSES = ['completed', 'failed', 'exhausted', 'stuck', 'cancelled', 'error'] as const;
-export const statusSchema = z.enum([...OPEN_STATUSES, ...ENDED_STATUSES]);
-export type Status = z.infer<typeof statusSchema>;
-export type EndedStatus = (typeof ENDED_STATUSES)[number];
+export * from './status.js';
 
-export function hasEnded(status: Status): status is EndedStatus {
-  return ENDED_STATUSES.some((ended) => ended === status);
-}
+export const statusSchema = z.enum(STATUSES);
 
 /** What a run waits for a person to decide. */
 export const requestSchema = z.object({
@@ -90,5 +85,6 @@ export const runSummarySchema = runResultSchema.extend({
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
   batch: z.string().optional(),
+  pruned: z.boolean().optional(),
 });
 export type RunSummary = z.infer<typeof runSummarySchema>;

@@ -29,6 +29,8 @@ export interface TakeoverInput {
 
 export interface TakeoverView {
   screenshot: BlobId | null;
+  /** Holds what a screenshot does not show: an open dialog, and the tabs. */
+  observation: BlobId;
   size: Size;
   url?: string;
   result?: ActionResult;

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../contract/errors.js';
 
 export function isProgram(path: string): boolean {
@@ -29,14 +30,19 @@ export function programFromSetting(variable: string): string | undefined {
 }
 
 /** Runs a program to its end. If it fails, the error holds the last of what it printed. */
-export async function runQuietly(program: string, args: string[]): Promise<void> {
-  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
+export async function runQuietly(
+  program: string,
+  args: string[],
+  input: AsyncIterable<Uint8Array> | [] = [],
+): Promise<void> {
+  const child = spawn(program, args);
   let printed = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk) => {
       printed = `${printed}${chunk}`.slice(-1000);
     });
   }
-  const [code] = await once(child, 'close');
+  const [[code], [fed]] = await Promise.all([once(child, 'close'), Promise.allSettled([pipeline(input, child.stdin)])]);
   if (code !== 0) throw new Error(`${program} failed: ${printed.trim()}`);
+  if (fed.status === 'rejected' && !Array.isArray(input)) throw fed.reason;
 }

@@ -110,8 +110,12 @@ export class StoredRun {
     return this.backend.write(this.blobKey(this.replyId(call)), JSON.stringify(reply));
   }
 
+  findBlob(blob: BlobId): Promise<Uint8Array | undefined> {
+    return this.backend.read(this.blobKey(blob));
+  }
+
   async blob(blob: BlobId): Promise<Uint8Array> {
-    return (await this.backend.read(this.blobKey(blob))) ?? this.missing(blob);
+    return (await this.findBlob(blob)) ?? this.missing(blob);
   }
 
   findJson<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema> | undefined> {

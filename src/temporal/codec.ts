@@ -1,9 +1,7 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
 import type { DataConverter, Payload, PayloadCodec } from '@temporalio/common';
 import { UsageError } from '../contract/errors.js';
-import { hasCode } from '../local/errno.js';
-import { homePath } from '../local/home.js';
+import { homeKey } from '../local/home-key.js';
 import { packageFile } from '../local/package.js';
 
 const SEALED = Buffer.from('binary/steadyhand-sealed-v1');
@@ -39,28 +37,11 @@ function unseal({ data }: Payload, key: Buffer): Payload {
   }
 }
 
-/** Made on first use. A link fails if the file exists, so of several commands at once only one sets the key. */
-function homeKey(): string {
-  const file = homePath('payload.key');
-  if (!existsSync(file)) {
-    const draft = `${file}.${randomUUID()}`;
-    try {
-      writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-      linkSync(draft, file);
-    } catch (error) {
-      if (!hasCode(error, 'EEXIST')) throw error;
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  }
-  return readFileSync(file, 'utf8');
-}
-
 /**
  * The data converter that seals payloads and failure messages, for a Temporal client of your own.
  * With no argument it uses the embedded server's key; for a cluster, pass the value of STEADYHAND_PAYLOAD_KEY.
  */
-export function sealedDataConverter(key: string = homeKey()): DataConverter {
+export function sealedDataConverter(key: string = homeKey('payload.key')): DataConverter {
   if (key.trim().length < SHORTEST_KEY) {
     throw new UsageError(
       `A payload key (STEADYHAND_PAYLOAD_KEY, or payload.key in the home folder) needs at least ${SHORTEST_KEY} characters. ` +

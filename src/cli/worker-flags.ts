@@ -1,0 +1,47 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Client } from '../client/client.js';
+import { PLATFORM_NAMES, type PlatformName } from '../contract/platform.js';
+import type { Log } from '../workers/options.js';
+import type { Workers } from '../workers/shared.js';
+import { type DeviceFlags, deviceOptions, wholeNumber, withDeviceFlags } from './job-flags.js';
+
+export interface WorkerFlags extends DeviceFlags {
+  agent?: boolean;
+  platform?: PlatformName[];
+  sessions?: number;
+  name?: string;
+  lostAfter?: number;
+}
+
+function platforms(text: string, earlier: PlatformName[] = []): PlatformName[] {
+  const platform = PLATFORM_NAMES.find((name) => name === text);
+  if (!platform) throw new InvalidArgumentError(`The platforms are ${PLATFORM_NAMES.join(', ')}.`);
+  return [...earlier, platform];
+}
+
+export function withWorkerFlags(command: Command): Command {
+  return withDeviceFlags(command)
+    .option('--agent', 'run workflows and call models')
+    .option('--platform <NAME>', 'hold sessions of this platform; repeatable', platforms)
+    .option('--sessions <N>', 'how many browsers or virtual displays at once (default: 4)', wholeNumber)
+    .option('--name <NAME>', 'under which it finds its sessions again after a restart')
+    .option(
+      '--lost-after <SECONDS>',
+      'how long its runs wait for it before they move to another worker (default: 120)',
+      wholeNumber,
+    );
+}
+
+export async function workersFrom(client: Client, flags: WorkerFlags, log?: Log): Promise<Workers> {
+  const { startWorkers } = await import('../workers/shared.js');
+  const { agent, platform, sessions, name, lostAfter } = flags;
+  return startWorkers(client, {
+    ...deviceOptions(flags),
+    agent,
+    platforms: platform,
+    sessions,
+    name,
+    lostAfterSeconds: lostAfter,
+    log,
+  });
+}

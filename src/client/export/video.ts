@@ -1,0 +1,100 @@
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import sharp from 'sharp';
+import type { BlobId } from '../../contract/blob.js';
+import { describeAction } from '../../contract/describe.js';
+import { UsageError } from '../../contract/errors.js';
+import type { Size } from '../../contract/geometry.js';
+import type { RunFile } from '../../contract/run.js';
+import type { Step } from '../../contract/step.js';
+import { oneLine } from '../../contract/wording.js';
+import { findOnPath, runQuietly } from '../../local/programs.js';
+import { crosses, svg } from './drawing.js';
+import { actionsTaken, inOrder, recordingsOf, type Source } from './source.js';
+
+const LONGEST_SIDE = 1280;
+const CAPTION = { height: 40, fontSize: 16, letterWidth: 8.5, margin: 12 };
+const ENCODE = '-vf scale=out_range=tv -pix_fmt yuv420p -c:v libx264 -preset superfast -tune stillimage'.split(' ');
+
+interface Frame {
+  step: Step;
+  screenshot: BlobId;
+  caption: string;
+  isMarked: boolean;
+}
+
+function ffmpegTo(path: string): (args: string[], input?: AsyncIterable<Uint8Array>) => Promise<void> {
+  const program = findOnPath('ffmpeg');
+  if (!program) throw new UsageError('A video needs ffmpeg, which is not on PATH. Install it, or export as html.');
+  return (args, input) =>
+    runQuietly(program, ['-loglevel', 'error', '-y', ...args, '-movflags', '+faststart', '-f', 'mp4', path], input);
+}
+
+function framesOf({ steps, summary }: Source): Frame[] {
+  const frames = steps.flatMap((step): Frame[] => {
+    const told = step.actions.map(
+      (action) => describeAction(action) + (action.outcome === 'ok' ? '' : ` (${action.outcome})`),
+    );
+    return step.screenshot
+      ? [{ step, screenshot: step.screenshot, caption: `${step.index}. ${told.join('; ')}`, isMarked: true }]
+      : [];
+  });
+  const step = steps.at(-1);
+  const screenshot = step?.screenshotAfter;
+  return step && screenshot ? [...frames, { step, screenshot, caption: summary.status, isMarked: false }] : frames;
+}
+
+/** H.264 takes even sides only. */
+function canvasFor({ width, height }: Size): Size {
+  const even = (side: number): number =>
+    2 * Math.round((side * Math.min(1, LONGEST_SIDE / Math.max(width, height))) / 2);
+  return { width: even(width), height: even(height) };
+}
+
+async function draw({ run }: Source, { step, screenshot, caption, isMarked }: Frame, canvas: Size): Promise<Buffer> {
+  const scale = Math.min(canvas.width / step.size.width, canvas.height / step.size.height);
+  const text = oneLine(caption, Math.floor((canvas.width - 2 * CAPTION.margin) / CAPTION.letterWidth))
+    .replaceAll(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, ' ')
+    .replaceAll(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const overlay = svg(
+    { width: canvas.width, height: canvas.height + CAPTION.height },
+    `${isMarked ? crosses(actionsTaken(step), scale) : ''}<text x="${CAPTION.margin}" y="${canvas.height + 26}" font-family="sans-serif" font-size="${CAPTION.fontSize}" fill="#fff">${text}</text>`,
+  );
+  return sharp(await run.blob(screenshot))
+    .resize({ ...canvas, fit: 'contain', position: 'left top' })
+    .extend({ bottom: CAPTION.height, background: '#16181d' })
+    .composite([{ input: overlay }])
+    .jpeg({ quality: 90, optimiseCoding: false })
+    .toBuffer();
+}
+
+async function joinRecordings({ run }: Source, recordings: RunFile[], path: string): Promise<void> {
+  const ffmpeg = ffmpegTo(path);
+  const folder = await mkdtemp(join(tmpdir(), 'steadyhand-video-'));
+  try {
+    for (const [index, file] of recordings.entries())
+      await pipeline(await run.openFile(file), createWriteStream(join(folder, `${index}.mp4`)));
+    await writeFile(join(folder, 'list.txt'), recordings.map((_, index) => `file ${index}.mp4\n`).join(''));
+    await ffmpeg(['-f', 'concat', '-i', join(folder, 'list.txt'), '-c', 'copy']);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** The run's own recording if it has one, and otherwise its steps at one a second, each with its actions drawn on it. */
+export async function writeVideo(source: Source, path: string): Promise<void> {
+  const recordings = recordingsOf(source);
+  if (recordings.length > 1) return joinRecordings(source, recordings, path);
+  if (recordings[0]) return pipeline(await source.run.openFile(recordings[0]), createWriteStream(path));
+  const frames = framesOf(source);
+  if (!frames[0]) throw new UsageError(`The run ${source.summary.id} has no screenshots to make a video of.`);
+  const canvas = canvasFor(frames[0].step.size);
+  const input = ['-f', 'image2pipe', '-framerate', '1', '-c:v', 'mjpeg', '-i', 'pipe:0'];
+  await ffmpegTo(path)(
+    [...input, ...ENCODE],
+    inOrder(frames, (frame) => draw(source, frame, canvas)),
+  );
+}
