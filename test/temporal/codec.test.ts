@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { defaultPayloadConverter } from '@temporalio/common';
-import { NativeConnection, Worker } from '@temporalio/worker';
+import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
+import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { homePath } from '../../src/local/home.js';
@@ -73,11 +73,14 @@ test("a run's input and its workflow's failure are unreadable in the embedded se
   });
   const { client, connectionOptions, dataConverter, close } = await connectTemporal();
   onTestFinished(close);
+  Runtime.install({ logger: new DefaultLogger('ERROR') });
   const connection = await NativeConnection.connect(connectionOptions);
   onTestFinished(() => connection.close());
   const workflowBundle = { codePath: packageFile('dist/workflows.bundle.js') };
-  const worker = await Worker.create({ connection, dataConverter, workflowBundle, taskQueue: 'q' });
-  const job = { task: 'confidential', confidential: true };
+  // The workflow fails with this message in turn, so both an activity's failure and its own are in the history.
+  const activities = { begin: () => Promise.reject(ApplicationFailure.nonRetryable('A confidential reason')) };
+  const worker = await Worker.create({ connection, dataConverter, workflowBundle, activities, taskQueue: 'q' });
+  const job = { task: 'confidential' };
   const run = await client.workflow.start('agentRun', { workflowId: 'bad-job', taskQueue: 'q', args: [job] });
   const failure = await worker.runUntil(run.result().catch((error) => error));
   expect(failure.cause.message).toContain('confidential');
