@@ -5,8 +5,20 @@ import { ignore } from './doc.js';
 import { Gate } from './gate.js';
 import { resolverRules } from './policy.js';
 
+/** Chromium heeds only the last such list, so this one repeats what Playwright needs turned off. */
+const FEATURES_OFF = [
+  // Playwright's control of pages depends on these.
+  'AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose,PaintHolding',
+  'HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,ThirdPartyStoragePartitioning',
+  // These call their vendor.
+  'AimEnabled,AutofillServerCommunication,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints',
+  'PreconnectToSearch,Translate',
+  // Each of these starts a process that no session uses.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess',
+];
 /** Playwright's own flags already turn off sync, updates, crash reports and background networking. */
 const FLAGS = [
+  `--disable-features=${FEATURES_OFF.join()}`,
   '--disable-smooth-scrolling',
   '--disable-domain-reliability',
   '--no-pings',

@@ -68,9 +68,11 @@ export async function prepareUpload(session: Session, tab: Tab, action: Of<'uplo
   const perform = async (): Promise<undefined> => {
     let { chooser } = tab;
     if (aim) {
+      tab.uploading = true;
       const opened = tab.page.waitForEvent('filechooser', { timeout: CHOOSER_MS }).catch(ignore);
       await (aim.hit?.kind === 'file' ? aim.doc.call('openChooser', aim.hit.id) : click(tab, aim));
       chooser = await opened;
+      tab.uploading = false;
     }
     tab.chooser = undefined;
     if (!chooser) throw new ActionError('That opened no file chooser. Aim at the file field or its button.');

@@ -8,6 +8,7 @@ export interface Guest {
   allow?: string[];
   /** Absent for a session that works in the user's own context, among tabs that are not its own. */
   contextId?: string;
+  portsChanged(): void;
   knowsFrame(frameId: string): boolean;
   findFrame(frameId: string): Promise<boolean>;
   blocked(url: string, why: string, frameId: string): void;
@@ -39,7 +40,7 @@ function fileName(url: string, disposition: string): string {
  */
 export class Gate {
   readonly guests = new Set<Guest>();
-  private ports?: number[];
+  ports: number[] = [];
 
   private constructor(
     private readonly session: CDPSession,
@@ -54,7 +55,7 @@ export class Gate {
   /** A `foreign` browser has tabs that belong to no session. */
   static async open(browser: Browser, foreign: boolean): Promise<Gate> {
     const gate = new Gate(await browser.newBrowserCDPSession(), foreign);
-    await gate.refresh();
+    await gate.intercept(ownPorts());
     return gate;
   }
 
@@ -68,8 +69,12 @@ export class Gate {
   /** Catches up with servers of ours that have started or ended. */
   async refresh(): Promise<void> {
     const ports = ownPorts();
-    if (this.ports?.join() === ports.join()) return;
+    if (this.ports.join() !== ports.join()) await this.intercept(ports);
+  }
+
+  private async intercept(ports: number[]): Promise<void> {
     this.ports = ports;
+    for (const guest of this.guests) guest.portsChanged();
     await this.session.send('Fetch.enable', {
       patterns: [
         { resourceType: 'Document' },
@@ -105,7 +110,7 @@ export class Gate {
   private async onRequest(paused: Paused): Promise<void> {
     const { requestId, frameId, request, resourceType } = paused;
     const navigates = resourceType === 'Document';
-    const own = await isOwnPort(request.url, navigates ? ownPorts() : (this.ports ?? []));
+    const own = await isOwnPort(request.url, navigates ? ownPorts() : this.ports);
     const objection = (guest?: Guest): string | undefined =>
       own ? OWN_PORT : navigates ? refusal(request.url, guest?.allow) : undefined;
     if ([undefined, ...this.guests].some(objection)) {

@@ -1,6 +1,6 @@
 import type { Image } from '../../contract/blob.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
-import { afresh, Blocked, ignore, Stale, unreadable } from './doc.js';
+import { afresh, Blocked, type Doc, ignore, Stale, unreadable } from './doc.js';
 import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
 import type { Dropdown } from './dropdown.js';
 import { MAX_TEXT, readText, readTree } from './reading.js';
@@ -12,8 +12,7 @@ const SCREENSHOT_MS = 10_000;
 const MAX_LOOKS = 4;
 
 async function screenshot(session: Session, tab: Tab): Promise<Image> {
-  const { size, options, secrets } = session;
-  if (secrets.size > 0) await concealCopies(session, tab);
+  const { size, options } = session;
   const sent = tab.session.send('Page.captureScreenshot', {
     format: 'jpeg',
     quality: JPEG_QUALITY,
@@ -29,13 +28,14 @@ async function screenshot(session: Session, tab: Tab): Promise<Image> {
   return tab.picture;
 }
 
-async function concealCopies({ secrets }: Session, tab: Tab): Promise<void> {
-  await Promise.all(
-    tab.main.family().map(async (doc) => {
-      const typed = secrets.get((await doc.call('origin').catch(unreadable)) ?? '');
-      if (typed) await doc.call('concealCopies', [...typed]).catch(unreadable);
-    }),
-  );
+/** A frame is told only of the secrets that were typed into its own origin. */
+async function concealCopies(session: Session, doc: Doc): Promise<void> {
+  const [origin, frames] = await Promise.all([doc.call('origin'), doc.call('frames')]);
+  const typed = session.secrets.get(origin);
+  await Promise.all([
+    typed && doc.call('concealCopies', [...typed]),
+    ...frames.map(({ frame }) => afresh(() => concealCopies(session, doc.child(frame))).catch(unreadable)),
+  ]);
 }
 
 /** Lists an open list's rows after its select, and marks what they hide. */
@@ -55,6 +55,7 @@ function withRows(session: Session, dropdown: Dropdown, elements: Element[]): El
 async function look(session: Session, tab: Tab, needs: Needs): Promise<Partial<Capture>> {
   const { size, refs, options } = session;
   const { main } = tab;
+  if (session.secrets.size > 0) await concealCopies(session, main);
   await tab.dropdown?.refresh().catch(() => {
     tab.dropdown = undefined;
   });

@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { BlockList } from 'node:net';
+import type { CDPSession } from 'playwright-core';
 import { clip } from '../../contract/describe.js';
 import { onSites } from '../../contract/sites.js';
 import { ownPorts } from '../../local/ports.js';
@@ -41,7 +42,14 @@ export async function isOwnPort(url: string, ports: number[]): Promise<boolean> 
   return addresses.some(({ address, family }) => LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4'));
 }
 
-/** Interception never sees a WebSocket, so the browser's resolver refuses these ports as well. */
+/** Interception never sees a WebSocket, so these ports are also put offline for each page and its workers. */
+export async function cutOff(session: CDPSession, ports: number[]): Promise<void> {
+  const conditions = { offline: true, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  const rules = ports.map((port) => ({ urlPattern: `ws{s}?://*:${port}/*`, ...conditions }));
+  await session.send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions: rules });
+}
+
+/** For the ports known at the start, this also holds in shared and service workers. */
 export function resolverRules(): string[] {
   const rules = ownPorts().flatMap((port) => LOOPBACK_NAMES.map((name) => `MAP ${name}:${port} ~NOTFOUND`));
   return rules.length > 0 ? [`--host-resolver-rules=${rules.join(',')}`] : [];

@@ -129,6 +129,10 @@ export class Session implements Guest {
     await Promise.all([this.connection.gate.refresh(), ...docs.map((doc) => doc.call('begin').catch(ignore))]);
   }
 
+  portsChanged(): void {
+    for (const tab of this.tabs.list) tab.keepOff(this.connection.gate.ports);
+  }
+
   knowsFrame(frameId: string): boolean {
     return this.tabs.list.some(({ frameIds }) => frameIds.has(frameId));
   }
@@ -166,10 +170,11 @@ export class Session implements Guest {
         await download.delete();
       });
     });
+    if (this.connection.gate.ports.length > 0) tab.keepOff(this.connection.gate.ports);
     const { pixelRatio } = this.options;
     const prepared: Promise<unknown>[] = [];
-    // A screenshot follows the metrics of the protocol session that takes it.
-    if (this.borrowed || pixelRatio !== 1) {
+    // Pictures follow the metrics of the protocol session that takes them.
+    if (this.borrowed || this.context.record || pixelRatio !== 1) {
       prepared.push(
         session.send('Emulation.setDeviceMetricsOverride', {
           ...this.size,

@@ -7,6 +7,7 @@ import type { OpenDialog } from './dialog.js';
 import { Blocked, Doc, type DocHost, ignore } from './doc.js';
 import type { Dropdown } from './dropdown.js';
 import type { StoredItems } from './page/types.js';
+import { cutOff } from './policy.js';
 
 export const NEW_TAB = Symbol('new tab');
 export const NAVIGATION_ASKED = Symbol('navigation asked');
@@ -36,10 +37,12 @@ export class Tab implements DocHost {
   /** The document came in answer to a form post. */
   posted = false;
   crashed = false;
+  uploading = false;
   readonly sessionStorage = new Map<string, StoredItems['session']>();
   readonly held = new Set<string>();
   readonly frameIds = new Set<string>();
   private doc?: Doc;
+  private ports: number[] = [];
   private historyMark = Promise.resolve('');
   private readonly waiting = new Set<(reason: string) => void>();
   private readonly stalled = new Set<object>();
@@ -124,6 +127,13 @@ export class Tab implements DocHost {
     for (const stop of this.waiting) stop(reason);
   }
 
+  keepOff(ports: number[]): void {
+    this.ports = ports;
+    cutOff(this.session, ports).catch(ignore);
+    for (const attached of this.remote.values())
+      void attached.then((frame) => frame && cutOff(frame.session, ports)).catch(ignore);
+  }
+
   async sessionOf(frameId: string): Promise<CDPSession | undefined> {
     return (await this.remoteFrames()).find(({ id }) => id === frameId)?.session;
   }
@@ -151,6 +161,7 @@ export class Tab implements DocHost {
   private async attach(frame: Frame): Promise<{ session: CDPSession; id: string }> {
     const session = await this.page.context().newCDPSession(frame);
     this.listen(session);
+    if (this.ports.length > 0) cutOff(session, this.ports).catch(ignore);
     return { session, id: (await session.send('Target.getTargetInfo')).targetInfo.targetId };
   }
 

@@ -175,6 +175,7 @@ export class Tabs implements TabEvents {
     const tab = new Tab(page, session, targetInfo.targetId, this);
     page.on('filechooser', (chooser) => {
       tab.chooser = chooser;
+      if (!tab.uploading) this.hooks.note('A file chooser is open. Use upload to give it a file.');
     });
     await this.hooks.adopt(tab);
     this.list.push(tab);

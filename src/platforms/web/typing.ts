@@ -13,6 +13,8 @@ import type { Tab } from './tab.js';
 /** Longer text is inserted at once but for its end, which is enough to wake an autocomplete. */
 const MAX_STRUCK = 40;
 const STRUCK_END = 3;
+/** Shorter text at the focus is one part of a date. */
+const WHOLE_DATE = 6;
 const NOT_FIELDS = ['button', 'link', 'checkbox', 'radio', 'switch', 'tab', 'menuitem'];
 const STOPPED = 'Typing stopped part of the way, because';
 
@@ -77,9 +79,10 @@ export async function prepareType(session: Session, tab: Tab, action: Of<'type'>
       session.secrets.set(origin, (session.secrets.get(origin) ?? new Set()).add(text));
     }
     if (hit && kind === 'picker' && !secret && !/[\t\n]/.test(text)) {
-      if (!(await doc.call('setPicker', hit.id, text))) {
+      const whole = target !== undefined || text.length >= WHOLE_DATE;
+      if (!(await doc.call('setPicker', hit.id, text, whole))) {
         await write(tab, aim, kind, text, false);
-        if (target) await doc.call('checkPicker', hit.id);
+        if (whole) await doc.call('checkPicker', hit.id);
       }
     } else {
       if (target && aim.point && kind !== 'dropdown') {

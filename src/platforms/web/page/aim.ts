@@ -4,7 +4,7 @@ import { describe, describeInContext, faceOf, isDisabled } from './describe.js';
 import { closest, elementAt, elementOf, focusedElement, frameItem, holds, idOf, isFrame, isShown } from './dom.js';
 import { kindOf } from './fields.js';
 import { hasOwnText } from './find.js';
-import { controlAround, widgetRole } from './roles.js';
+import { controlAround, roleOf, widgetRole } from './roles.js';
 import { type FrameItem, type Hit, Refusal, type Spot } from './types.js';
 
 const SPOTS = [
@@ -62,7 +62,7 @@ function coverLabel(cover: Element): string {
 
 function submitterOf(element: Element): Element | undefined {
   const isButton = element instanceof HTMLInputElement && ['button', 'submit', 'reset', 'image'].includes(element.type);
-  if (isButton || ['button', 'link', 'menuitem', 'generic'].includes(describe(element).role)) return element;
+  if (isButton || ['button', 'link', 'menuitem', 'generic'].includes(roleOf(element))) return element;
   if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement) || !element.form) return undefined;
   const { form } = element;
   const root = form.getRootNode();
@@ -76,11 +76,12 @@ function submitterOf(element: Element): Element | undefined {
 
 function hitOf(element: Element, identified: boolean): Hit {
   const submitter = identified ? submitterOf(element) : undefined;
+  const item = identified ? describeInContext(element) : undefined;
   return {
     id: idOf(element),
-    item: identified ? describeInContext(element) : undefined,
+    item,
     kind: kindOf(element),
-    submits: submitter && describeInContext(submitter),
+    submits: submitter === element ? item : submitter && describeInContext(submitter),
     // A blank or srcdoc frame belongs to the site that made it.
     url: location.protocol === 'about:' ? origin : location.href,
   };

@@ -68,32 +68,36 @@ export function enter(id: number, replace: boolean): boolean {
   return field.textContent !== '';
 }
 
-/** Sets a date, time, colour or slider, whose keyboard order differs by locale. False if the text is no such value. */
-export function setPicker(id: number, text: string): boolean {
+function isValueOf({ type }: HTMLInputElement, text: string): boolean {
+  if (type === 'range') return Number.isFinite(Number.parseFloat(text));
+  if (type === 'color') return /^#[\da-f]{6}$/i.test(text);
+  return text === '' || Object.assign(document.createElement('input'), { type, value: text }).value !== '';
+}
+
+/**
+ * Sets a date, time, colour or slider, whose keyboard order differs by locale. False if the text is no such value and
+ * has to be typed; a `whole` value then starts from an empty field's first part.
+ */
+export function setPicker(id: number, text: string, whole: boolean): boolean {
   const field = elementOf(id);
   if (!(field instanceof HTMLInputElement)) return false;
-  const trial = document.createElement('input');
-  trial.type = field.type;
-  trial.value = text.trim();
-  const valid =
-    field.type === 'range'
-      ? Number.isFinite(Number(text))
-      : field.type === 'color'
-        ? /^#[\da-f]{6}$/i.test(text)
-        : trial.value !== '' || text === '';
-  // Focusing anew puts the caret in the first part, for text that has to be typed.
-  if (!valid) field.blur();
+  const valid = isValueOf(field, text.trim());
+  if (!valid && !whole) return false;
+  if (!valid && (!/\d/.test(text) || ['range', 'color'].includes(field.type))) throw wrongFormat(field);
+  field.blur();
+  field.value = valid ? text.trim() : '';
   field.focus();
-  if (!valid) return false;
-  field.value = text.trim();
-  announce(field);
-  return true;
+  if (valid) announce(field);
+  return valid;
+}
+
+function wrongFormat({ type }: HTMLInputElement): Refusal {
+  return new Refusal(`The field did not take that. Write the value like ${PICKER_FORMATS[type]}.`);
 }
 
 export function checkPicker(id: number): void {
   const field = elementOf(id);
-  if (!(field instanceof HTMLInputElement) || (field.value && !['range', 'color'].includes(field.type))) return;
-  throw new Refusal(`The field did not take that. Write the value like ${PICKER_FORMATS[field.type]}.`);
+  if (field instanceof HTMLInputElement && !field.value) throw wrongFormat(field);
 }
 
 /** Conceals the focused field before a secret's next character. False if the focus is not in a field of this frame. */

@@ -4,7 +4,8 @@ import { nameOf, roleOf } from './roles.js';
 import type { FrameItem, Item } from './types.js';
 
 const MAX_FOUND = 5000;
-const COUNT_BUDGET_MS = 12;
+const MAX_COUNTED = 15_000;
+const COUNT_BUDGET_MS = 25;
 const TAGS: Record<string, string> = {
   link: 'a,area',
   button: 'button,input,summary',
@@ -43,8 +44,9 @@ function search(role: string, name: string | undefined, deadline: number): Eleme
   const folded = name === undefined ? undefined : squeeze(name).toLowerCase();
   const selector = `iframe,frame,[role~="${CSS.escape(role)}"],${TAGS[role] ?? 'input'}`;
   const found: Element[] = [];
+  let seen = 0;
   for (const element of queryDeep(selector)) {
-    if (performance.now() > deadline) return undefined;
+    if (++seen % 50 === 0 && performance.now() > deadline) return undefined;
     if (!isFrame(element)) {
       if (folded !== undefined && !mayBeNamed(element, folded)) continue;
       if ((role === 'text' && !hasOwnText(element)) || roleOf(element) !== role) continue;
@@ -63,6 +65,7 @@ export function find(role: string, name?: string): (Item | FrameItem)[] {
 
 /** How many `find` would give, if that can be told quickly. */
 export function count(role: string, name: string): { here: number; frames: FrameItem[] } | undefined {
+  if (document.getElementsByTagName('*').length > MAX_COUNTED) return undefined;
   const found = search(role, name, performance.now() + COUNT_BUDGET_MS);
   if (!found) return undefined;
   const frames = found.filter(isFrame).map(frameItem);

@@ -18,6 +18,8 @@ import { endpointOf } from './endpoint.js';
 const PUSH_MS = 2000;
 /** How libraries name their long polls. */
 const LONG_POLL = /transport=(long)?polling|long[-_]?poll|\/cometd\b/i;
+/** Paths that mostly name a long poll. One that a click asks is still given the time of a push. */
+const LIKELY_POLL = /\/(poll|subscribe|listen|watch|wait|comet)$/i;
 const MAX_REMEMBERED = 200;
 
 const longPolls = new Map<string, Set<() => void>>();
@@ -72,7 +74,9 @@ function request(method: string, address: string): (status: number) => Chain | u
   const parent = cause();
   const stack = isLive(parent) ? callSite() : '';
   const step = `${url} ${stack}`;
-  const polls = reads && (LONG_POLL.test(url) || ignored.has(endpoint) || parent.steps.includes(step));
+  const likely = reads && LIKELY_POLL.test(endpoint);
+  const polls =
+    reads && ((likely && isLoading()) || LONG_POLL.test(url) || ignored.has(endpoint) || parent.steps.includes(step));
   const started = now();
   if (!isLive(parent) || polls) {
     const token = {};
@@ -84,7 +88,7 @@ function request(method: string, address: string): (status: number) => Chain | u
       return cause();
     };
   }
-  const release = hold();
+  const release = hold(likely ? PUSH_MS : undefined);
   if (reads && isLoading()) longPolls.set(endpoint, (longPolls.get(endpoint) ?? new Set()).add(release));
   inFlight++;
   return (status) => {
