@@ -6,6 +6,8 @@ import { dirname, join } from 'node:path';
 import { BUILD_STAMP, manifest, root, sourceDigest } from './setup/checkout.mjs';
 
 process.chdir(root);
+// On Node 24, Temporal's workflow bundler prints a deprecation notice that a user can do nothing about.
+process.noDeprecation = true;
 const digest = sourceDigest();
 rmSync('dist', { recursive: true, force: true });
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin', 'tsc');

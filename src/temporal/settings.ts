@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
@@ -9,15 +9,19 @@ export interface Cluster {
   namespace: string;
 }
 
-/** A quick look, which spares most commands the loading of Temporal's settings reader. */
-export function hasClusterSettings(): boolean {
-  const { env } = process;
-  if (env.TEMPORAL_ADDRESS || env.TEMPORAL_API_KEY || env.TEMPORAL_PROFILE || env.TEMPORAL_CONFIG_FILE) return true;
+function profilesFile(): string {
   const folder =
     process.platform === 'darwin'
       ? join(homedir(), 'Library', 'Application Support')
-      : env.XDG_CONFIG_HOME || join(homedir(), '.config');
-  return existsSync(join(folder, 'temporalio', 'temporal.toml'));
+      : process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  return process.env.TEMPORAL_CONFIG_FILE || join(folder, 'temporalio', 'temporal.toml');
+}
+
+/** A quick look, which spares most commands the loading of Temporal's settings reader. */
+export function hasClusterSettings(): boolean {
+  const { env } = process;
+  const isSet = env.TEMPORAL_ADDRESS || env.TEMPORAL_API_KEY || env.TEMPORAL_PROFILE || env.TEMPORAL_CONFIG_FILE;
+  return Boolean(isSet) || existsSync(profilesFile());
 }
 
 /** The cluster that Temporal's standard variables and profiles select, if they give an address. */
@@ -43,7 +47,10 @@ async function readSettings(): Promise<ClientConnectConfig> {
   // `NAME=` in a .env file means that it is not set.
   const set = Object.entries(process.env).flatMap(([name, value]) => (value ? [[name, value] as const] : []));
   try {
-    return loadClientConnectConfig({ overrideEnvVars: Object.fromEntries(set) });
+    const text = existsSync(profilesFile()) ? readFileSync(profilesFile(), 'utf8').trim() : '';
+    // The reader fails on a file with no profiles in it.
+    const data = /^[^#\n]*profile/m.test(text) ? text : '[profile]';
+    return loadClientConnectConfig({ configSource: { data }, overrideEnvVars: Object.fromEntries(set) });
   } catch (error) {
     // Later lines quote the file, which can hold a key.
     throw new UsageError(`Temporal's connection settings cannot be read: ${messageOf(error).split('\n')[0]}`);

@@ -86,6 +86,11 @@ test('a profile reaches a cluster over TLS with an API key', async () => {
   await expect(connectTemporal()).rejects.toThrow(/refused access.*TEMPORAL_API_KEY/);
 });
 
+test('a profiles file with no profile in it leaves the embedded server in use', async () => {
+  writeFileSync(join(privateFolder(join(folder, 'temporalio')), 'temporal.toml'), '# [profile.default]\n');
+  expect((await storedInput('local')).temporal.embedded).toBe(true);
+});
+
 test.each([
   [(port: number) => ({ TEMPORAL_ADDRESS: `127.0.0.1:${port}` }), /127\.0\.0\.1:\d+ cannot be reached .*ECONNREFUSED/],
   [(port: number) => ({ TEMPORAL_ADDRESS: `http://127.0.0.1:${port}` }), /HOST:PORT, not a URL/],
