@@ -4,6 +4,8 @@ import { SESSION_GONE } from '../contract/loop.js';
 import { HostError } from '../host/protocol.js';
 
 const HEARTBEAT_MS = 1000;
+/** About 25 seconds for a device to come back. */
+const HOST_ATTEMPTS = 9;
 
 type Activity<Own> = (context: Own, input: never) => Promise<unknown>;
 export type Bound<Activities> = {
@@ -12,10 +14,12 @@ export type Bound<Activities> = {
     : never;
 };
 
-function classify(error: unknown): unknown {
+function classify(error: unknown, attempt: number): unknown {
   if (error instanceof HostError && error.kind === 'no-session')
     return ApplicationFailure.nonRetryable(error.message, SESSION_GONE);
-  const isFinal = error instanceof UsageError || (error instanceof HostError && error.kind === 'refused');
+  const isFinal =
+    error instanceof UsageError ||
+    (error instanceof HostError && (error.kind === 'refused' || attempt >= HOST_ATTEMPTS));
   return isFinal ? ApplicationFailure.nonRetryable(error.message, 'Refused') : error;
 }
 
@@ -32,7 +36,7 @@ export function bind<
       try {
         return await activity(own, input);
       } catch (error) {
-        const failure = classify(error);
+        const failure = classify(error, context.info.attempt);
         const isRetried = !(failure instanceof ApplicationFailure && failure.nonRetryable);
         if (isRetried && !context.cancellationSignal.aborted) {
           own.warn(

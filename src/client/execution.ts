@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   WorkflowExecutionAlreadyStartedError,
@@ -72,6 +73,8 @@ export class Execution {
 
   /** Waits until the workflow has closed, through any outage. If it closed without a result, the store is told why. */
   async closed(signal = new AbortController().signal): Promise<void> {
+    // The SDK adds a listener for each long poll.
+    setMaxListeners(0, signal);
     while (!signal.aborted) {
       try {
         await this.ensureExists();

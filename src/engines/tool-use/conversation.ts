@@ -37,23 +37,16 @@ export function changedFacts({ observation }: Pick<Turn, 'observation'>, transcr
   return facts === told?.text ? '' : facts;
 }
 
-/** An answer to the model's question stands outside the fence, or the model could not take it as the user's word. */
-function news(turn: Turn): string {
-  const [first] = turn.results;
-  if (first?.type !== 'ask' || first.outcome !== 'ok') return feedback(turn);
-  return `The answer to your question: ${first.detail}\n\n${feedback({ ...turn, results: [] })}`.trim();
-}
-
 /** The first message of a conversation, which can come in the middle of a run. */
 export function opening(turn: Turn, rules?: string): Message[] {
   const notes = turn.memory && `Your notes so far:\n${fence(turn.memory)}`;
-  const texts = textParts(`Task: ${turn.task}`, rules, recap(turn.log), notes, news(turn), changedFacts(turn, []));
+  const texts = textParts(`Task: ${turn.task}`, rules, recap(turn.log), notes, feedback(turn), changedFacts(turn, []));
   return userMessage([...texts, ...screenshotOf(turn)]);
 }
 
 /** What follows a reply whose calls need no answer. */
 export function followUp(turn: Turn): Message[] {
-  return userMessage([...textParts(news(turn), changedFacts(turn, turn.transcript)), ...screenshotOf(turn)]);
+  return userMessage([...textParts(feedback(turn), changedFacts(turn, turn.transcript)), ...screenshotOf(turn)]);
 }
 
 /** An append-only transcript cannot drop old screenshots. So it goes on until it is full, and then starts afresh. */
