@@ -19,6 +19,7 @@ import type { XWindow } from './x-server.js';
 const TIME_CAP_MS = 10_000;
 /** GTK gives the items of a closed menu a position near the lowest integer. */
 const NOWHERE = -100_000;
+const SLACK = 16;
 const NO_TREE = 'The window in front offers no accessibility tree. Go by the screenshot.';
 
 interface Placed {
@@ -69,10 +70,20 @@ function isShown({ visible, bounds }: Accessible): boolean {
   return visible && (bounds?.x ?? 0) > NOWHERE;
 }
 
-/** On a HiDPI display a toolkit reports logical units, while X takes input in pixels. */
-function scaleOf({ accessible, xWindow }: Placed): number {
-  const ratio = xWindow && accessible?.bounds?.width ? xWindow.box.width / accessible.bounds.width : 1;
+/** On a HiDPI display xa11y gives logical units, while X takes input in pixels. */
+function unitScale(window: Accessible, xWindow: XWindow): number {
+  const ratio = xWindow.box.width / (window.bounds?.width || xWindow.box.width);
   return ratio < 1.2 ? 1 : Math.round(ratio * 4) / 4;
+}
+
+/** With GDK_SCALE, what GTK says of a window's content is smaller again, by a whole factor. The content fills it. */
+function contentScale(content: Accessible[], { box }: XWindow, unit: number): number {
+  const fills = (scale: number): boolean =>
+    content.some(({ bounds }) => {
+      const { x, width } = scaled(bounds ?? { ...box, width: 0 }, scale);
+      return x >= box.x - SLACK && x + width <= box.x + box.width + SLACK && width > box.width * 0.7;
+    });
+  return [unit, unit * 2, unit * 3].find(fills) ?? unit;
 }
 
 /** Pairs X's windows with accessible ones. The bus can also carry applications of other displays, which drop out. */
@@ -129,13 +140,19 @@ export async function readTree(xWindows: XWindow[] | undefined): Promise<Tree> {
   const placed = xWindows
     ? inStackingOrder(tops, xWindows)
     : tops.map((accessible): Placed => ({ accessible, stacked: accessible.active }));
+  const scales = new Map<number | null, number>();
+  const frames = new Map<Accessible, Box>();
+  for (const { accessible, xWindow } of placed) {
+    if (!accessible || !xWindow) continue;
+    const unit = unitScale(accessible, xWindow);
+    frames.set(accessible, scaled(accessible.bounds ?? xWindow.box, unit));
+    if (!scales.has(accessible.pid))
+      scales.set(accessible.pid, contentScale(await inTime(accessible.children()), xWindow, unit));
+  }
   const windows: TreeWindow[] = [];
-  for (const one of placed) {
-    const { accessible, xWindow, stacked } = one;
-    const owner = xWindow
-      ? one
-      : (placed.find((other) => other.xWindow && other.xWindow.pid === accessible?.pid) ?? one);
-    windows.push({ root: accessible ? await read(accessible, scaleOf(owner)) : blank(xWindow), stacked });
+  for (const { accessible, xWindow, stacked } of placed) {
+    const root = accessible ? await read(accessible, scales.get(accessible.pid) ?? 1) : blank(xWindow);
+    windows.push({ root: { ...root, box: (accessible && frames.get(accessible)) ?? root.box }, stacked });
   }
   const isBlind = placed.length > 0 && !placed[0]?.accessible;
   return { windows: activeFirst(windows), cut: unavailable ?? cut ?? (isBlind ? NO_TREE : undefined) };

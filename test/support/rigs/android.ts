@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
+import { freePorts } from '../scratch.js';
 import { startAdbd } from './adbd.js';
 import { PROGRAMS, SimulatedPhone } from './phone.js';
 import { portOf, Tally } from './rig.js';
@@ -43,18 +44,10 @@ async function startPhone(folder: string) {
   return { ...adbd, tally, phone, folder };
 }
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const port = portOf(server);
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** A real adb server of its own, which looks for no emulator, USB or mDNS device, with one simulated phone. */
 export async function startAndroidRig() {
   const folder = mkdtempSync(join(tmpdir(), 'android-'));
-  const port = await freePort();
+  const [port] = await freePorts(1);
   const env = { ANDROID_ADB_SERVER_PORT: String(port), ANDROID_ADB_SERVER_ADDRESS: '127.0.0.1' };
   const alone = { ADB_MDNS: '0', ADB_EMU: '0', ADB_USB: '0', ADB_LOCAL_TRANSPORT_MAX_PORT: '0' };
   const adbEnv = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, ANDROID_ADB_SERVER_PORT: String(port), ...alone };
