@@ -24,7 +24,7 @@ export interface AgentContext extends WorkerContext, ModelAccess {
 export interface PlatformContext extends WorkerContext {
   host: Host;
   /** The part of each session that the worker's own user decides. */
-  settings: Pick<SessionSpec, 'cluster' | 'queue' | 'headed' | 'app'>;
+  settings: Pick<SessionSpec, 'cluster' | 'queue' | 'headed' | 'app' | 'env'>;
   lostAfterMs?: number;
   /** Throws if the secrets file lacks one of them. */
   secrets(names: string[]): Promise<Secret[]>;

@@ -23,6 +23,7 @@ export const sessionSpecSchema = jobSchema
     queue: z.string(),
     address: z.string().optional(),
     app: z.string().optional(),
+    env: z.record(z.string(), z.string()).optional(),
     headed: z.boolean(),
     uploads: z.array(z.string()),
   });

@@ -113,6 +113,7 @@ export class Session {
       options: spec.platform,
       address: spec.address,
       app: spec.app,
+      env: spec.env,
       headed: spec.headed,
       allow: spec.allow,
       record: spec.record,

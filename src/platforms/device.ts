@@ -12,6 +12,8 @@ export interface DeviceContext {
   address?: string;
   /** From the worker's own user: the application to start on a virtual display. */
   app?: string;
+  /** From the worker: its `deviceEnv`, which can differ from the host's. */
+  env?: Record<string, string>;
   /** The job holds actions for approval, so `prepare` reads a fresh tree to name the target of a point or a key. */
   identify?: boolean;
   headed: boolean;

@@ -5,6 +5,7 @@ import { messageOf } from '../contract/errors.js';
 import type { PlatformName } from '../contract/platform.js';
 import { HostError, type SessionSpec } from '../host/protocol.js';
 import { Host } from '../host/stub.js';
+import { deviceEnv } from '../local/device-env.js';
 import type { Store } from '../store/store.js';
 import type { Temporal } from '../temporal/connect.js';
 import { seatsFor } from './devices.js';
@@ -94,7 +95,7 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
       release,
       client: temporal.client,
       warn: (run, message) => log('warn', message, { run }),
-      settings: { cluster: temporal.cluster, queue, headed, app },
+      settings: { cluster: temporal.cluster, queue, headed, app, env: deviceEnv() },
       lostAfterMs: plan.lostAfterMs,
       secrets: await readSecretsFile(plan.secrets),
       seat: async (session, platform, signal, open) => {

@@ -9,7 +9,8 @@ import { processesWith } from '../support/rigs/processes.js';
 import { openSession, useScratchHome } from '../support/rigs/session.js';
 
 // More characters beyond the layout than X has unused keys, so that keys must be lent twice.
-const TEXT = 'a<b> ~!@#$%^&*()_+{}|:"? Größe É ñ 😀🎉\n发票号码一二三四五六七八九十百千万亿年月日 Жук αβγ ありがとう end';
+const TEXT =
+  'a<b> ~!@#$%^&*()_+{}|:"? Größe É ñ 😀🎉\n发票号码一二三四五六七八九十百千万亿年月日 Жук αβγ ありがとう end';
 
 const home = useScratchHome();
 const contentOf = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);

@@ -73,7 +73,11 @@ test('set-up steps run in order, and none does if one cannot', async () => {
   await expect(start(write, { type: 'open', parameters: {} })).rejects.toThrow(/step 2 \(open\) is not valid/);
   expect(await requests()).toEqual([]);
 
-  await start(write, { type: 'sleep', parameters: { seconds: 0 } }, { type: 'launch', parameters: { command: ['true'] } });
+  await start(
+    write,
+    { type: 'sleep', parameters: { seconds: 0 } },
+    { type: 'launch', parameters: { command: ['true'] } },
+  );
   expect((await requests()).map(({ path }) => path)).toEqual(['/execute', '/setup/launch']);
   expect(readFileSync(file, 'utf8')).toBe('400\n');
   await expect(start({ type: 'command', parameters: { command: ['false'] } })).rejects.toThrow(/exited with 1/);

@@ -12,7 +12,9 @@ const read = (tree, memory = new ElementMemory()) => new Elements(tree, size, me
 
 function guestXml(os, root, body) {
   const spaces = Object.entries({ st: 'state', cp: 'component', val: 'value', class: 'class' });
-  const declared = spaces.map(([prefix, name]) => `xmlns:${prefix}="https://accessibility.${os}.example.org/ns/${name}"`);
+  const declared = spaces.map(
+    ([prefix, name]) => `xmlns:${prefix}="https://accessibility.${os}.example.org/ns/${name}"`,
+  );
   return `<${root} ${declared.join(' ')}>${body}</${root}>`;
 }
 const at = (x, y, width, height) =>
@@ -48,11 +50,16 @@ describe('trees', () => {
   });
 
   test("a ref does not pass to the next row's button when a list moves up", () => {
-    const row = (name, index) => `<node class="android.widget.LinearLayout" bounds="[0,${index * 50}][400,${index * 50 + 50}]">
+    const row = (
+      name,
+      index,
+    ) => `<node class="android.widget.LinearLayout" bounds="[0,${index * 50}][400,${index * 50 + 50}]">
       <node class="android.widget.TextView" text="${name}" bounds="[0,${index * 50}][200,${index * 50 + 50}]"/>
       <node class="android.widget.ImageButton" content-desc="Delete" bounds="[300,${index * 50}][400,${index * 50 + 50}]"/></node>`;
     const list = (...names) =>
-      treeFromDump(`<hierarchy><node class="a.RecyclerView" bounds="[0,0][400,700]">${names.map(row).join('')}</node></hierarchy>`);
+      treeFromDump(
+        `<hierarchy><node class="a.RecyclerView" bounds="[0,0][400,700]">${names.map(row).join('')}</node></hierarchy>`,
+      );
     const memory = new ElementMemory();
     const [ann, bo] = read(list('Ann', 'Bo'), memory).find('button', 'delete');
     expect([ann.context, bo.context]).toEqual(['Ann\tDelete', 'Bo\tDelete']);
@@ -63,7 +70,9 @@ describe('trees', () => {
 
   test('a dump that is broken or too deep says so', () => {
     expect(treeFromDump('<hierarchy><node').cut).toMatch(/could not be read/);
-    expect(treeFromDump(`<hierarchy>${'<node>'.repeat(500)}${'</node>'.repeat(500)}</hierarchy>`).cut).toMatch(/cut at/);
+    expect(treeFromDump(`<hierarchy>${'<node>'.repeat(500)}${'</node>'.repeat(500)}</hierarchy>`).cut).toMatch(
+      /cut at/,
+    );
   });
 
   test('any text survives a dump, and any garbage is survived', () => {
@@ -92,7 +101,9 @@ test('a drag ends on its target, within the screen, with nothing held', () => {
 
 describe('waiting for the pixels', () => {
   const frame = async (...rectangles) => {
-    const shapes = rectangles.map(([x, y, width, height]) => `<rect x="${x}" y="${y}" width="${width}" height="${height}"/>`);
+    const shapes = rectangles.map(
+      ([x, y, width, height]) => `<rect x="${x}" y="${y}" width="${width}" height="${height}"/>`,
+    );
     const svg = Buffer.from(`<svg width="1280" height="720">${shapes.join('')}</svg>`);
     const bytes = await sharp(svg).flatten({ background: 'white' }).jpeg().toBuffer();
     return { size, screenshot: { ...size, bytes, format: 'jpeg' } };

@@ -23,9 +23,9 @@ export class Phone {
   ) {}
 
   /** With no serial, the only device that there is. */
-  static async find(serial: string | undefined): Promise<Phone> {
-    const host = process.env.ANDROID_ADB_SERVER_ADDRESS || '127.0.0.1';
-    const port = Number(process.env.ANDROID_ADB_SERVER_PORT || 5037);
+  static async find(serial: string | undefined, env: NodeJS.ProcessEnv): Promise<Phone> {
+    const host = env.ANDROID_ADB_SERVER_ADDRESS || '127.0.0.1';
+    const port = Number(env.ANDROID_ADB_SERVER_PORT || 5037);
     const server = new AdbServerClient(new AdbServerNodeTcpConnector({ host, port }));
     const devices = await server.getDevices(['device', 'unauthorized', 'offline']).catch((error: unknown) => {
       throw new ActionError(

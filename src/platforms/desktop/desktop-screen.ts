@@ -5,6 +5,7 @@ import type { DeviceAction } from '../../contract/action.js';
 import { ActionError, messageOf } from '../../contract/errors.js';
 import type { Point } from '../../contract/geometry.js';
 import type { Abilities, Setup } from '../../contract/platform.js';
+import { deviceEnv, withDeviceEnv } from '../../local/device-env.js';
 import { type DeviceContext, DeviceLost } from '../device.js';
 import { film } from '../screen/film.js';
 import { Hands, MOUSE_AND_KEYBOARD } from '../screen/hands.js';
@@ -37,7 +38,7 @@ export class DesktopScreen implements Screen {
   ) {
     this.display = new Display(env);
     this.hands = new Hands(context.folder, {
-      address: virtual ? 'virtual' : (env.DISPLAY ?? ''),
+      place: virtual ? { address: 'virtual' } : { address: env.DISPLAY ?? '', env: deviceEnv(env) },
       os: OS,
       hasKey: (key) => nutKeyName(key) !== undefined || (OS === 'linux' && /^.$/u.test(key)),
       send: (inputs) => this.display.call('send', inputs),
@@ -45,12 +46,12 @@ export class DesktopScreen implements Screen {
   }
 
   static existing(context: DeviceContext, name: string): Promise<Screen> {
-    return new DesktopScreen(context, { ...process.env, DISPLAY: name }).connect();
+    return new DesktopScreen(context, { ...withDeviceEnv(context.env), DISPLAY: name }).connect();
   }
 
   static async virtual(context: DeviceContext): Promise<Screen> {
     const viewport = context.options.name === 'desktop' ? context.options.viewport : undefined;
-    const virtual = await VirtualDisplay.start(context.folder, viewport ?? [1280, 720]);
+    const virtual = await VirtualDisplay.start(context.folder, viewport ?? [1280, 720], withDeviceEnv(context.env));
     return new DesktopScreen(context, virtual.env, virtual).connect();
   }
 

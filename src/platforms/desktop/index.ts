@@ -1,4 +1,5 @@
 import { ActionError } from '../../contract/errors.js';
+import { withDeviceEnv } from '../../local/device-env.js';
 import type { DeviceContext, Platform } from '../device.js';
 import { releaseLeftovers } from '../screen/hands.js';
 import { openScreen } from '../screen/open.js';
@@ -10,12 +11,12 @@ const VIRTUAL = 'virtual';
 /** macOS and Windows give a process one desktop, with no name. */
 const ONLY_DESKTOP = 'of this machine';
 
-function displayOf({ address, app }: DeviceContext): string {
+function displayOf({ address, app, env }: DeviceContext): string {
   if (process.platform !== 'linux') {
     if (address === undefined && app === undefined) return ONLY_DESKTOP;
     throw new ActionError('Only on Linux can a run have a named or a virtual display. Leave out --device and --app.');
   }
-  const name = address ?? ((app === undefined && process.env.DISPLAY) || VIRTUAL);
+  const name = address ?? ((app === undefined && withDeviceEnv(env).DISPLAY) || VIRTUAL);
   if (name === VIRTUAL) return name;
   if (app !== undefined) throw new ActionError(`--app starts on a virtual display, so it cannot go with ${name}.`);
   if (!/^[\w.-]*:\d+(\.\d+)?$/.test(name))
@@ -33,9 +34,9 @@ export const desktopPlatform: Platform = {
 
   async sweep(folder) {
     await sweepVirtualDisplay(folder);
-    await releaseLeftovers(folder, async (name, inputs) => {
-      if (name === VIRTUAL) return;
-      const display = new Display({ ...process.env, DISPLAY: name });
+    await releaseLeftovers(folder, async ({ address, env }, inputs) => {
+      if (address === VIRTUAL) return;
+      const display = new Display(withDeviceEnv(env));
       await display.call('send', inputs).finally(() => display.close());
     });
   },

@@ -6,15 +6,13 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { ActionError } from '../../contract/errors.js';
+import { applicationEnv } from '../../local/device-env.js';
 import { readJson, writePrivate } from '../../local/files.js';
 import { endProcess, ProcessIdentity, processIdentity } from '../../local/processes.js';
 
 const RECORD = 'virtual-display.json';
 const recordSchema = z.object({ version: z.literal(1), scratch: z.string(), keepers: z.array(ProcessIdentity) });
 const START_TIMEOUT_MS = 60_000;
-
-/** The agent can open a terminal, so it gets only these of the host's variables. */
-const INHERITED = /^(PATH|HOME|USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|XDG_(CONFIG|DATA|CACHE)_(HOME|DIRS))$/;
 
 /**
  * Runs a program in a process group that this shell leads, and ends that group when it is told to or when its input
@@ -50,10 +48,11 @@ export class VirtualDisplay {
   private constructor(
     private readonly folder: string,
     private readonly scratch: string,
+    inherited: NodeJS.ProcessEnv,
   ) {
     this.env = {
       LANG: 'C.UTF-8',
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      ...applicationEnv(inherited),
       TMPDIR: scratch,
       XDG_RUNTIME_DIR: scratch,
       XAUTHORITY: join(scratch, 'Xauthority'),
@@ -64,9 +63,13 @@ export class VirtualDisplay {
     };
   }
 
-  static async start(folder: string, [width, height]: [number, number]): Promise<VirtualDisplay> {
+  static async start(
+    folder: string,
+    [width, height]: [number, number],
+    inherited: NodeJS.ProcessEnv,
+  ): Promise<VirtualDisplay> {
     // The name is short because sockets go in it.
-    const display = new VirtualDisplay(folder, await mkdtemp(join(tmpdir(), 'x')));
+    const display = new VirtualDisplay(folder, await mkdtemp(join(tmpdir(), 'x')), inherited);
     const { env, scratch } = display;
     try {
       await display.record();

@@ -18,5 +18,5 @@ export const osworldPlatform: Platform = {
     return openScreen(context, `the VM ${guest.url}`, () => VmScreen.connect(context, guest));
   },
 
-  sweep: (folder) => releaseLeftovers(folder, (address, inputs) => sendInputs(guestAt(address), inputs, false)),
+  sweep: (folder) => releaseLeftovers(folder, ({ address }, inputs) => sendInputs(guestAt(address), inputs, false)),
 };

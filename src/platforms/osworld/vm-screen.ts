@@ -48,7 +48,7 @@ export class VmScreen implements Screen {
     readonly abilities: Abilities,
   ) {
     this.hands = new Hands(context.folder, {
-      address: guest.url,
+      place: { address: guest.url },
       os: abilities.os,
       hasKey,
       send: (inputs, isSecret) => sendInputs(guest, inputs, isSecret),

@@ -27,10 +27,13 @@ export const MOUSE_AND_KEYBOARD: ActionType[] = [
 const LONGEST_SENT_PAUSE_MS = 100;
 
 const HELD_FILE = 'held.json';
-const heldSchema = z.object({ version: z.literal(1), address: z.string(), releases: z.array(toggleSchema) });
+/** How to reach the device again. */
+const placeSchema = z.object({ address: z.string(), env: z.record(z.string(), z.string()).optional() });
+type Place = z.infer<typeof placeSchema>;
+const heldSchema = z.object({ version: z.literal(1), place: placeSchema, releases: z.array(toggleSchema) });
 
 interface Wire {
-  address: string;
+  place: Place;
   os: Abilities['os'];
   hasKey(key: string): boolean;
   send(inputs: Input[], isSecret: boolean): Promise<void>;
@@ -86,22 +89,19 @@ export class Hands {
   private async remember(releases: Toggle[]): Promise<void> {
     if (releases.length === 0 && this.releases.length === 0) return;
     this.releases = releases;
-    await writePrivate(
-      join(this.folder, HELD_FILE),
-      JSON.stringify({ version: 1, address: this.wire.address, releases }),
-    );
+    await writePrivate(join(this.folder, HELD_FILE), JSON.stringify({ version: 1, place: this.wire.place, releases }));
   }
 }
 
 /** Lets go of what a killed session held. If the device cannot be reached, the next sweep tries again. */
 export async function releaseLeftovers(
   folder: string,
-  send: (address: string, inputs: Input[]) => Promise<void>,
+  send: (place: Place, inputs: Input[]) => Promise<void>,
 ): Promise<void> {
   const path = join(folder, HELD_FILE);
   const held = await readJson(path, heldSchema);
   if (!held?.releases.length) return;
-  await send(held.address, held.releases).then(
+  await send(held.place, held.releases).then(
     () => rm(path),
     () => {},
   );

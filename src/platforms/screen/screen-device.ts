@@ -80,7 +80,7 @@ export class ScreenDevice implements Device {
     const look = await this.freshLook();
     if (action.type === 'read') {
       const elements = await this.read(look);
-      return { perform: async () => readPart(elements.text() || (elements.cut ?? ''), action) };
+      return { perform: async () => readPart([elements.cut, elements.text()].filter(Boolean).join('\n'), action) };
     }
     const targets = targetsOf(action) as DirectTarget[];
     const wantsTree = this.context.identify || this.reading || targets.some((target) => 'ref' in target);

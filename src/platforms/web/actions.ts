@@ -2,6 +2,7 @@ import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import { keyName, parseChord } from '../../contract/keys.js';
 import type { PreparedAction } from '../device.js';
+import { readPart } from '../read-part.js';
 import { aimAtFocus, report } from './aiming.js';
 import { prepareAnswer } from './answering.js';
 import { prepareSelect, prepareUpload } from './choosing.js';
@@ -10,7 +11,7 @@ import { Dropdown } from './dropdown.js';
 import { chordName, keyDown, keyUp, pressChord } from './keyboard.js';
 import { destination, load, reload, travel } from './navigation.js';
 import { type Of, prepareButton, prepareClick, prepareDrag, prepareScroll } from './pointer.js';
-import { linesWith, partOf, readText } from './reading.js';
+import { readText } from './reading.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
 import { prepareType } from './typing.js';
@@ -147,7 +148,7 @@ export async function prepareAction(session: Session, tab: Tab, action: DeviceAc
     case 'read':
       return plain(async () => {
         const text = await afresh(() => readText(tab.main));
-        return action.find ? linesWith(text, action.find, action.part ?? 1) : partOf(text, action.part ?? 1);
+        return readPart(text, action);
       });
     case 'cursor':
       return plain(() => `(${Math.round(tab.pointer.x)}, ${Math.round(tab.pointer.y)})`);

@@ -1,9 +1,10 @@
 import type { Image } from '../../contract/blob.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
+import { MAX_TEXT } from '../read-part.js';
 import { afresh, Blocked, type Doc, ignore, Stale, unreadable } from './doc.js';
 import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
 import type { Dropdown } from './dropdown.js';
-import { MAX_TEXT, readText, readTree } from './reading.js';
+import { readText, readTree } from './reading.js';
 import { TOP } from './refs.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';

@@ -49,7 +49,11 @@ function serve(socket: Socket, options: { env: NodeJS.ProcessEnv; cwd: string })
   socket.on('data', (chunk) => {
     pending = Buffer.concat([pending, chunk]);
     while (pending.length >= HEADER && pending.length >= HEADER + pending.readUInt32LE(12)) {
-      const [command, first, second] = [pending.toString('ascii', 0, 4), pending.readUInt32LE(4), pending.readUInt32LE(8)];
+      const [command, first, second] = [
+        pending.toString('ascii', 0, 4),
+        pending.readUInt32LE(4),
+        pending.readUInt32LE(8),
+      ];
       const data = pending.subarray(HEADER, HEADER + pending.readUInt32LE(12));
       pending = pending.subarray(HEADER + data.length);
       if (command === 'CNXN') send('CNXN', 0x01000001, MAX_PAYLOAD, Buffer.from('device::features=shell_v2,cmd'));

@@ -50,7 +50,13 @@ export async function startAndroidRig() {
   const [port] = await freePorts(1);
   const env = { ANDROID_ADB_SERVER_PORT: String(port), ANDROID_ADB_SERVER_ADDRESS: '127.0.0.1' };
   const alone = { ADB_MDNS: '0', ADB_EMU: '0', ADB_USB: '0', ADB_LOCAL_TRANSPORT_MAX_PORT: '0' };
-  const adbEnv = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, ANDROID_ADB_SERVER_PORT: String(port), ...alone };
+  const adbEnv = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    TMPDIR: folder,
+    ANDROID_ADB_SERVER_PORT: String(port),
+    ...alone,
+  };
   const server = spawn('adb', ['server', 'nodaemon'], { env: adbEnv, stdio: 'ignore' });
   const listening = () => {
     const socket = connect(port, '127.0.0.1');

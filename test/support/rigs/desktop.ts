@@ -16,8 +16,7 @@ print(sum(bin(byte).count("1") for byte in server.query_keymap()) + bin(server.s
 /** A display that is there before the product starts, as a user's own is. */
 export async function startDisplay() {
   const folder = mkdtempSync(join(tmpdir(), 'display-'));
-  const display = await VirtualDisplay.start(folder, [800, 600]);
-  display.env.HOME = folder;
+  const display = await VirtualDisplay.start(folder, [800, 600], { PATH: process.env.PATH, HOME: folder });
   const { DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS } = display.env as Record<string, string>;
   const run = (program: string, ...args: string[]) =>
     execFileSync(program, args, { env: display.env, encoding: 'utf8' }).trim();

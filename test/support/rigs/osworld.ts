@@ -5,7 +5,13 @@ import { PYTHON, startDesktopRig } from './desktop.js';
 export async function startOsworldRig() {
   const desktop = await startDesktopRig();
   const script = join(import.meta.dirname, 'guest/server.py');
-  const server = await desktop.display.launch([PYTHON, '-B', script, desktop.tallyUrl, process.env.GUEST_PYTHON ?? PYTHON]);
+  const server = await desktop.display.launch([
+    PYTHON,
+    '-B',
+    script,
+    desktop.tallyUrl,
+    process.env.GUEST_PYTHON ?? PYTHON,
+  ]);
   const port = await server.firstLine;
   if (!port) throw new Error(`The guest did not start: ${server.lastWords()}`);
   const address = `http://127.0.0.1:${port}`;

@@ -6,7 +6,12 @@ import type { Tally } from './rig.js';
 export const PROGRAMS = ['input', 'screencap', 'uiautomator', 'getprop', 'settings', 'cmd', 'am'];
 const ROWS = ['name', 'pin', 'add', 'added'];
 const ROW_HEIGHT = 100;
-const APPS = ['com.example.form/.Main', 'com.android.settings/.Settings', 'com.a.notes/.Main', 'org.b.notes/.Main$Inner'];
+const APPS = [
+  'com.example.form/.Main',
+  'com.android.settings/.Settings',
+  'com.a.notes/.Main',
+  'org.b.notes/.Main$Inner',
+];
 
 const escaped = (text: string) => text.replaceAll(/[<>&"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -29,7 +34,8 @@ export class SimulatedPhone {
     if (program === 'input' || program === 'am') this.commands.push([program, ...args]);
     if (program === 'getprop') return `${this.sdk}\n`;
     if (program === 'settings') return `${this.keyboard}\n`;
-    if (program === 'cmd') return APPS.map((app, index) => `  Activity #${index}:\n    priority=0\n    ${app}\n`).join('');
+    if (program === 'cmd')
+      return APPS.map((app, index) => `  Activity #${index}:\n    priority=0\n    ${app}\n`).join('');
     if (program === 'screencap') return this.screenshot();
     if (program === 'uiautomator') {
       if (this.refuses) return 'ERROR: could not get idle state.\n';
@@ -65,7 +71,9 @@ export class SimulatedPhone {
   /** A bar for each row, as long as its content. */
   private screenshot() {
     const lengths = [this.fields.name.length, this.fields.pin.length, 10, this.tally.presses.length];
-    const bars = lengths.map((length, row) => `<rect y="${row * ROW_HEIGHT + 30}" width="${length * 20}" height="40"/>`);
+    const bars = lengths.map(
+      (length, row) => `<rect y="${row * ROW_HEIGHT + 30}" width="${length * 20}" height="40"/>`,
+    );
     const svg = `<svg width="${this.size.width}" height="${this.size.height}">${bars.join('')}</svg>`;
     return sharp(Buffer.from(svg)).flatten({ background: 'white' }).png().toBuffer();
   }
