@@ -83,9 +83,9 @@ export async function startAndroidRig() {
     async stop() {
       server.kill('SIGKILL');
       await once(server, 'exit');
-      for (const { tally, unplug } of phones) {
-        tally.release();
-        unplug();
+      for (const phone of phones) {
+        phone.tally.release();
+        phone.unplug();
       }
       rmSync(folder, { recursive: true, force: true });
     },

@@ -28,7 +28,7 @@ VIDEO = os.path.expanduser("~/guest.mp4")
 def execute(body, fault):
     command = body["command"]
     if command[0] == "python":
-        command = [PYTHON, "-B", *(["-I"] if fault == "broken" else []), *command[1:]]
+        command = [PYTHON, "-B", *(["-I", "-S"] if fault == "broken" else []), *command[1:]]
     own = {"PYTHONPATH": os.path.dirname(__file__)} if PYTHON == sys.executable else {}
     ran = subprocess.run(command, shell=body.get("shell"), capture_output=True, text=True, env={**os.environ, **own})
     direct.open(TALLY + "/gate")
