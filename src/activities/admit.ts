@@ -3,6 +3,7 @@ import type { Job } from '../contract/job.js';
 import type { Rules } from '../contract/loop.js';
 import { type Model, modelLabel } from '../contract/model.js';
 import { fillInputs } from '../contract/placeholders.js';
+import { locatesOutput } from '../contract/recipe.js';
 import { accessProblem, baseUrlVariable, DEFAULT_KEY_VARIABLES, defaultModel, missingKey } from '../models/access.js';
 import { warmProvider } from '../models/call.js';
 import { isPriced } from '../models/price.js';
@@ -41,7 +42,8 @@ function platformProblem({ platform: { name }, ...job }: Job): string | undefine
 function modelNeed(job: Job): string | undefined {
   if (!job.recipe) return 'The job needs a model';
   if (job.verify && !job.check) return 'verify needs a model';
-  if (job.output) return 'The recipe does not say where the output stands, so reading it needs a model';
+  if (job.output && !locatesOutput(job.recipe, job.output))
+    return 'The recipe does not say where the output stands, so reading it needs a model';
   return undefined;
 }
 

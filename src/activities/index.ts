@@ -1,3 +1,4 @@
+import { advanceBatch } from './batch/advance.js';
 import { begin } from './begin.js';
 import type { AgentContext, PlatformContext } from './context.js';
 import { type Bound, bind } from './durable.js';
@@ -10,7 +11,7 @@ import { answer, review } from './review.js';
 import { check, close, open } from './session.js';
 import { step, takeOver } from './step.js';
 
-const AGENT = { begin, predict, locate, review, answer, report, finish, notify };
+const AGENT = { begin, predict, locate, review, answer, report, finish, notify, advanceBatch };
 const PLATFORM = { open, observe, step, check, takeOver, close };
 
 export type AgentActivities = Bound<typeof AGENT>;

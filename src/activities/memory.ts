@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import type { BlobId } from '../contract/blob.js';
+import { type BlobId, blobIdSchema } from '../contract/blob.js';
 import { clip, describePerformed } from '../contract/describe.js';
 import { messageSchema } from '../contract/message.js';
+import { recipeSchema } from '../contract/recipe.js';
 import type { Step } from '../contract/step.js';
 import { recipePlaceSchema } from '../engines/recipe/index.js';
 import type { StoredRun } from '../store/stored-run.js';
@@ -20,6 +21,8 @@ const memorySchema = z.object({
   /** The step that the last reply became, if it was usable. */
   decided: z.object({ index: z.number(), summary: z.string() }).optional(),
   recipe: recipePlaceSchema.optional(),
+  /** Another row's repair, which is played in place of the job's recipe. `blob` names it in the batch. */
+  mended: z.object({ blob: blobIdSchema, recipe: recipeSchema }).optional(),
 });
 export type Memory = z.infer<typeof memorySchema>;
 

@@ -3,6 +3,7 @@ import type { Job } from '../contract/job.js';
 import type { Agent, Prediction, Screen } from '../contract/loop.js';
 import { observationSchema } from '../contract/observation.js';
 import type { Abilities } from '../contract/platform.js';
+import type { Recipe } from '../contract/recipe.js';
 import type { Step } from '../contract/step.js';
 import type { Turn } from '../engines/engine.js';
 import { playRecipe } from '../engines/recipe/index.js';
@@ -14,6 +15,7 @@ import { loadJob } from './jobs.js';
 import { equip } from './line-up.js';
 import { type Memory, recall } from './memory.js';
 import { toPlan } from './plan.js';
+import { awaitRepair } from './repairs.js';
 import { show } from './show.js';
 
 interface Question {
@@ -35,9 +37,30 @@ interface Question {
 type Thought = { memory: Memory } & Pick<Prediction, 'calls'> & DistributiveOmit<Prediction, 'memory' | 'calls' | 'ms'>;
 type DistributiveOmit<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
 
-function play(recipe: NonNullable<Job['recipe']>, question: Question, memory: Memory): Thought {
-  const next = playRecipe(recipe, memory.recipe, question.previous?.actions[0], question.screen.generation);
-  if ('gaveUp' in next) return { ...next, calls: [], memory: { ...memory, decided: undefined } };
+async function play(
+  context: AgentContext,
+  job: Job,
+  own: Recipe,
+  question: Question,
+  earlier: Memory,
+): Promise<Thought> {
+  const { previous, screen } = question;
+  let memory = earlier;
+  let next = playRecipe(
+    memory.mended?.recipe ?? own,
+    job.inputs,
+    memory.recipe,
+    previous?.actions[0],
+    screen.generation,
+  );
+  if ('gaveUp' in next && next.misfitAt !== undefined) {
+    const mended = await awaitRepair(context, question.run, next.misfitAt, memory.mended?.blob);
+    if (mended) {
+      memory = { ...memory, mended };
+      next = playRecipe(mended.recipe, job.inputs, memory.recipe, undefined, screen.generation);
+    }
+  }
+  if ('gaveUp' in next) return { gaveUp: next.gaveUp, calls: [], memory: { ...memory, decided: undefined } };
   const decided = { index: question.step, summary: next.thought };
   return {
     plan: { thought: next.thought, actions: [next.action] },
@@ -111,7 +134,7 @@ export async function predict(context: AgentContext, question: Question): Promis
   ]);
   const thought =
     job.recipe && question.agent.model === null
-      ? play(job.recipe, question, memory)
+      ? await play(context, job, job.recipe, question, memory)
       : await think(context, run, job, question, memory);
   return { ...thought, memory: await run.putJson(thought.memory), ms: Math.round(performance.now() - startedAt) };
 }

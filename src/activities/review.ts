@@ -3,11 +3,15 @@ import type { BlobId } from '../contract/blob.js';
 import type { Job } from '../contract/job.js';
 import type { Agent, Claim, Review, Screen } from '../contract/loop.js';
 import { observationSchema } from '../contract/observation.js';
+import { locatesOutput } from '../contract/recipe.js';
 import type { ModelCall, Step } from '../contract/step.js';
 import { readJsonReply } from '../engines/json-reply.js';
 import { pageView } from '../engines/page-view.js';
+import { readLocated } from '../engines/recipe/output.js';
 import { answerQuestion, type Evidence, type Inquiry, readOutput, secondLook } from '../engines/review/index.js';
 import { taskText } from '../engines/task.js';
+import { noteLastPage } from '../store/recording.js';
+import type { StoredRun } from '../store/stored-run.js';
 import { inquire } from './consult.js';
 import type { AgentContext } from './context.js';
 import { loadJob } from './jobs.js';
@@ -28,6 +32,8 @@ export interface Case {
   notes: string[];
   subtask?: string;
 }
+
+type Settled = { output: unknown } | { problem: string };
 
 type Ask = <Answer>(
   purpose: ModelCall['purpose'],
@@ -56,6 +62,11 @@ function asker(context: AgentContext, job: Job, { key, agent, ...facts }: Case, 
   };
 }
 
+/** The page's whole text is captured for a recipe's sake, and a model that has stated its output is not made to pay for it. */
+function withoutText(evidence: Evidence): Evidence {
+  return { ...evidence, observation: { ...evidence.observation, text: undefined } };
+}
+
 function jsonIn(answer = ''): unknown {
   try {
     return readJsonReply(answer, z.unknown());
@@ -64,18 +75,29 @@ function jsonIn(answer = ''): unknown {
   }
 }
 
+/** The output as it stands where the recipe says, if the recipe made the claim. */
+async function readByRecipe(run: StoredRun, job: Job, facts: Case): Promise<Settled | undefined> {
+  if (facts.step?.engine !== 'recipe') return undefined;
+  const recipe = (await recall(run, facts.memory, undefined)).mended?.recipe ?? job.recipe;
+  if (!recipe?.output || !locatesOutput(recipe, job.output)) return undefined;
+  return readLocated((await run.json(facts.screen.observation, observationSchema)).text ?? '', recipe.output);
+}
+
 /** Engines that cannot state an output have it taken from their answer, or else read off the screen by one more call. */
 async function settleOutput(
   schema: Record<string, unknown>,
   claim: Claim | undefined,
+  located: Settled | undefined,
   ask: Ask,
-): Promise<{ output: unknown } | { problem: string }> {
+): Promise<Settled> {
   const mismatch = await outputValidator(schema);
+  if (located && 'output' in located && !mismatch(located.output)) return located;
   let output = claim?.output ?? jsonIn(claim?.answer);
   if (claim?.output === undefined && mismatch(output)) {
     const read = await ask('output', (evidence) => readOutput(evidence, claim));
     const missing = 'problem' in read ? read.problem : read.meaning.output === undefined && read.meaning.missing;
-    if (missing) return { problem: `The output could not be read: ${missing}` };
+    const misplaced = located && 'problem' in located ? `${located.problem}, and ` : '';
+    if (missing) return { problem: `The output could not be read: ${misplaced}${missing}` };
     output = 'meaning' in read ? read.meaning.output : undefined;
   }
   const problem = mismatch(output);
@@ -87,14 +109,21 @@ export async function review(
   context: AgentContext,
   facts: Case & { claim?: Claim; secondLook: boolean },
 ): Promise<Review> {
-  const { job } = await loadJob(context.store.run(facts.run));
+  const run = context.store.run(facts.run);
+  const { job } = await loadJob(run);
   const calls: ModelCall[] = [];
   const ask = asker(context, job, facts, calls);
-  const settled =
-    job.output && !facts.subtask ? await settleOutput(job.output, facts.claim, ask) : { output: facts.claim?.output };
+  const schema = facts.subtask ? undefined : job.output;
+  if (schema) await noteLastPage(run, facts.screen.observation);
+  const settled = schema
+    ? await settleOutput(schema, facts.claim, await readByRecipe(run, job, facts), ask)
+    : { output: facts.claim?.output };
   if ('problem' in settled || !facts.secondLook) return { calls, ...settled };
   const verdict = await ask('second-look', (evidence) =>
-    secondLook(evidence, facts.claim && { ...facts.claim, ...settled }),
+    secondLook(
+      facts.claim?.output === undefined ? evidence : withoutText(evidence),
+      facts.claim && { ...facts.claim, ...settled },
+    ),
   );
   if ('problem' in verdict) return { calls, problem: `A second look gave no verdict: ${verdict.problem}` };
   return verdict.meaning.achieved

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { JobDraft } from '../client/job-file.js';
 import { UsageError } from '../contract/errors.js';
 import type { DeviceOptions } from '../workers/options.js';
@@ -35,13 +35,16 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function withJobFlags(command: Command): Command {
+export function withJobFlags(
+  command: Command,
+  model = new Option('--model <PROVIDER/NAME>', 'by default, chosen from the keys that are set'),
+): Command {
   return command
     .option('-f, --file <JOB.yaml>', 'the job file, which the other flags override')
     .option('--url <URL>', 'where to begin')
     .option('--platform <NAME>', 'web, desktop, android or osworld')
     .option('--engine <NAME>', 'how the model sees and acts; dom by default')
-    .option('--model <PROVIDER/NAME>', 'by default, chosen from the keys that are set')
+    .addOption(model)
     .option('--grounder <PROVIDER/NAME>', 'a model that finds the targets that --model describes')
     .option('--fallback <PROVIDER/NAME>', 'takes over if the model fails; repeatable', repeatable)
     .option('--max-steps <N>', 'the limit of steps', wholeNumber)

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { packageFile } from '../local/package.js';
 import { answerCommand } from './commands/answer.js';
+import { batchCommand } from './commands/batch.js';
 import { cancelCommand } from './commands/cancel.js';
 import { doctorCommand } from './commands/doctor.js';
 import { exportCommand } from './commands/export.js';
@@ -12,6 +13,7 @@ import { listCommand } from './commands/list.js';
 import { loginCommand } from './commands/login.js';
 import { pauseCommand } from './commands/pause.js';
 import { pruneCommand } from './commands/prune.js';
+import { recipeCommand } from './commands/recipe.js';
 import { resumeCommand } from './commands/resume.js';
 import { runCommand } from './commands/run.js';
 import { startCommand } from './commands/start.js';
@@ -37,6 +39,8 @@ const COMMANDS = [
   answerCommand,
   loginCommand,
   exportCommand,
+  recipeCommand,
+  batchCommand,
   verifyCommand,
   doctorCommand,
   stopCommand,

@@ -59,6 +59,8 @@ export interface OwnWork {
   sessions?: number;
   /** An earlier worker of this queue may have died holding tasks. */
   isResumed: boolean;
+  /** Workflows on the queue that the first may no longer know as its children. */
+  children?: string[];
   /** Starts or signals the workflow. It runs before this worker takes any task. */
   before?(): Promise<unknown>;
 }
@@ -84,7 +86,7 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
       import('../workers/wake.js'),
     ]);
     await own.before?.();
-    if (own.isResumed) await wake(temporal, id);
+    if (own.isResumed) await Promise.all([id, ...(own.children ?? [])].map((workflow) => wake(temporal, workflow)));
     const [worker] = await Promise.all([
       startPrivateWorker(client, queue, job.platform.name, { ...options, sessions, log }),
       warmAgent(job),

@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type BatchRecord, type BatchSummary, type RowResult, rowResultSchema } from '../contract/batch.js';
 import { runCount } from '../contract/batch-runs.js';
-import { NotFoundError } from '../contract/errors.js';
+import { NotFoundError, UsageError } from '../contract/errors.js';
+import type { Recipe } from '../contract/recipe.js';
+import { hasEnded } from '../contract/run.js';
 import type { StoredBatch } from '../store/stored-batch.js';
 import { summarizeBatch } from './batch-summary.js';
 import type { Client } from './client.js';
 import { currentResult } from './summary.js';
 
 const READ_AT_ONCE = 50;
+const POLL_MS = 200;
 
 /** One batch, open or ended. It holds nothing but the id. */
 export class BatchHandle {
@@ -57,5 +61,73 @@ export class BatchHandle {
       rows.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(first + offset)))));
     }
     return rows;
+  }
+
+  /** Where the batch stands, each time that changes. The last is its result. */
+  async *progress({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<BatchSummary> {
+    const left = new AbortController();
+    let watching: Promise<void> | undefined;
+    let failure: { error: unknown } | undefined;
+    try {
+      for (let shown = ''; !signal?.aborted; ) {
+        const summary = await this.status();
+        const version = `${summary.updatedAt} ${summary.status}`;
+        if (version !== shown) yield summary;
+        shown = version;
+        if (hasEnded(summary.status)) return;
+        watching ??= this.keepStarted(left.signal).catch((error: unknown) => void (failure = { error }));
+        await sleep(POLL_MS);
+        if (failure) throw failure.error;
+      }
+    } finally {
+      left.abort();
+    }
+  }
+
+  /** Waits for the batch to end. */
+  async result(): Promise<BatchSummary> {
+    let last = await this.status();
+    for await (const summary of this.progress()) last = summary;
+    return last;
+  }
+
+  /** The recipe that the rows play, with its repairs. */
+  async recipe(): Promise<Recipe> {
+    const blob = (await this.stored.ledger())?.recipe?.blob;
+    if (!blob) throw new NotFoundError(`The batch ${this.id} has no recipe.`);
+    return this.stored.recipe(blob);
+  }
+
+  /** Cancels the open rows, and starts no other. It needs no worker. */
+  async cancel(): Promise<void> {
+    const { status, open } = await this.status();
+    if (hasEnded(status)) throw new UsageError(`The batch ${this.id} has already ended as ${status}.`);
+    await this.stored.saveRecord({ ...(await this.record()), cancelled: true });
+    // The batch does this too, but a worker that comes back might send a row's next action first.
+    await Promise.allSettled(open.map(({ id }) => this.client.run(id).cancel()));
+  }
+
+  /** @internal */
+  async ensureStarted(): Promise<void> {
+    const [temporal, { startWorkflow }] = await Promise.all([this.client.temporal(), import('./batch-execution.js')]);
+    await startWorkflow(temporal, await this.record());
+  }
+
+  /** @internal The workflow has a little left to do once the result is stored. */
+  async closed(signal = new AbortController().signal): Promise<void> {
+    const [temporal, { workflowLeft }] = await Promise.all([this.client.temporal(), import('./batch-execution.js')]);
+    await workflowLeft(temporal, this.id, signal);
+  }
+
+  /** A workflow can close just as the next round is written, and a kill can come before it is started at all. */
+  private async keepStarted(signal: AbortSignal): Promise<void> {
+    for (;;) {
+      await this.closed(signal);
+      if (signal.aborted || hasEnded((await this.status()).status)) return;
+      await this.ensureStarted().catch((error: unknown) => {
+        if (error instanceof UsageError) throw error;
+      });
+      await sleep(POLL_MS);
+    }
   }
 }

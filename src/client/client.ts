@@ -12,6 +12,7 @@ import type { Temporal } from '../temporal/connect.js';
 import { BatchHandle } from './batch-handle.js';
 import { Listing, type ListOptions } from './listing.js';
 import { type PreparedJob, prepareJob } from './prepare.js';
+import type { BatchJob, BatchOptions, BatchRows, PreparedBatch } from './prepare-batch.js';
 import { RunHandle } from './run-handle.js';
 
 export interface ConnectOptions {
@@ -48,6 +49,7 @@ export class Client {
     const stored = this.store.run(id);
     let record = await stored.record();
     if (!record) {
+      if (await this.batch(id).exists()) throw new UsageError(`The id ${id} belongs to a batch. Choose a new one.`);
       const { cluster } = await this.temporal();
       await Promise.all(uploads.map((bytes) => stored.putBlob(bytes, 'bin')));
       const fresh: RunRecord = {
@@ -70,6 +72,22 @@ export class Client {
 
   run(id: string): RunHandle {
     return new RunHandle(this, this.store.run(id));
+  }
+
+  /** Submits one run a row to the shared queues. If the batch's id exists, only what is left of it is done. */
+  async startBatch(job: BatchJob, rows: BatchRows, options: BatchOptions = {}): Promise<BatchHandle> {
+    const { prepareBatch } = await import('./prepare-batch.js');
+    const prepared = await prepareBatch(job, rows, options);
+    await this.recordBatch(prepared, SHARED_QUEUE);
+    const batch = this.batch(prepared.id);
+    await batch.ensureStarted();
+    return batch;
+  }
+
+  /** @internal */
+  async recordBatch(prepared: PreparedBatch, queue: string): Promise<void> {
+    const [{ submitBatch }, { cluster }] = await Promise.all([import('./submit-batch.js'), this.temporal()]);
+    await submitBatch(this.store, prepared, queue, cluster);
   }
 
   batch(id: string): BatchHandle {

@@ -59,6 +59,13 @@ async function readRecipe(path: string): Promise<Recipe> {
 
 /** Validates a job and reads the files that it names. Throws `UsageError`. */
 export async function prepareJob(input: unknown): Promise<PreparedJob> {
+  const prepared = await readJob(input);
+  fillInputs(prepared.job);
+  return prepared;
+}
+
+/** The same for a job whose inputs are still to come. */
+export async function readJob(input: unknown): Promise<PreparedJob> {
   const written = parseJob(input);
   const files = await Promise.all(
     written.files.map(async (path) => ({
@@ -79,6 +86,5 @@ export async function prepareJob(input: unknown): Promise<PreparedJob> {
   };
   if (Buffer.byteLength(JSON.stringify(job)) > MOST_JOB_BYTES)
     throw new UsageError(`The job is larger than ${MOST_JOB_BYTES / 1e6} MB.`);
-  fillInputs(job);
   return { job, uploads: files.map(({ bytes }) => bytes) };
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Action } from '../contract/action.js';
 import type { BlobId } from '../contract/blob.js';
 import { NotFoundError, UsageError } from '../contract/errors.js';
+import type { Recipe } from '../contract/recipe.js';
 import { hasEnded, type RunFile, type RunRecord, type RunResult, type RunSummary } from '../contract/run.js';
 import {
   PAUSE,
@@ -15,6 +16,7 @@ import {
 } from '../contract/steering.js';
 import type { Step } from '../contract/step.js';
 import { sealText } from '../local/sealed-text.js';
+import { readRecording } from '../store/recording.js';
 import type { StoredRun } from '../store/stored-run.js';
 import type { Client } from './client.js';
 import type { Execution } from './execution.js';
@@ -109,6 +111,12 @@ export class RunHandle {
       left.abort();
       watching?.catch(() => undefined);
     }
+  }
+
+  /** The steps of a completed run, as a job's `recipe`. For a run that repaired its recipe, this is the repaired one. */
+  async recipe(): Promise<Recipe> {
+    const { recordRecipe } = await import('../engines/recipe/record.js');
+    return recordRecipe(await readRecording(this.stored));
   }
 
   /** No further action is sent until `resume`, and a person may use the screen. It needs no worker. */

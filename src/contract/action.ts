@@ -6,8 +6,13 @@ import { elementSchema } from './observation.js';
 export const MAX_ACTIONS_A_TURN = 100;
 export const MAX_WAIT_MS = 300_000;
 
-/** Names an element by what it is. `within` is text of its row, list item, group or dialog. */
-export const locatorSchema = z.strictObject({ role: z.string(), name: z.string(), within: z.string().optional() });
+/** Names an element by what it is. `within` is text of its row, list item, group or dialog; `cells` are whole cells of its row. */
+export const locatorSchema = z.strictObject({
+  role: z.string(),
+  name: z.string(),
+  within: z.string().optional(),
+  cells: z.array(z.string()).optional(),
+});
 export type Locator = z.infer<typeof locatorSchema>;
 
 /** What a device can aim at by itself: a point, an element of its latest tree, or an offset from the pointer. */

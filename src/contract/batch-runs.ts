@@ -1,5 +1,6 @@
 // How a batch's rows, models and repeats become runs, and how their results add up.
-import type { BatchRecord, RowResult, Tally } from './batch.js';
+import type { BatchRecord, Row, RowResult, Tally } from './batch.js';
+import type { Job } from './job.js';
 import type { Model } from './model.js';
 
 export const BATCH_WORKFLOW = 'batchRun';
@@ -38,4 +39,9 @@ export function tallied(tally: Tally, { status, steps, activeMs, usage }: RowRes
 export function isRetried({ retry }: Pick<BatchRecord, 'retry'>, result: RowResult & { round: number }): boolean {
   if (!retry || result.round >= retry.round) return false;
   return retry.statuses.some((status) => status === (result.uncertain ? 'unknown' : result.status));
+}
+
+export function jobOfRow(job: Job, row: Row): Job {
+  const { task = job.task, url = job.url, setup = job.setup, check = job.check } = row;
+  return { ...job, task, url, setup, check, inputs: { ...job.inputs, ...row.inputs } };
 }

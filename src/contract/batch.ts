@@ -123,6 +123,8 @@ export const ledgerSchema = z.object({
       /** How many steps it had before any repair. */
       steps: z.number(),
       repairs: z.number(),
+      /** A model has to do part of some rows, or all of them. */
+      isPartial: z.boolean(),
     })
     .optional(),
 });

@@ -16,7 +16,10 @@ export function describeElement(element: Pick<Element, 'role' | 'name'>): string
 
 export function describeTarget(target: Target): string {
   if ('ref' in target) return target.ref;
-  if ('role' in target) return describeElement(target) + (target.within ? ` within ${quote(target.within)}` : '');
+  if ('role' in target) {
+    const row = target.cells ? ` in the row of ${target.cells.map(quote).join(', ')}` : '';
+    return describeElement(target) + (target.within ? ` within ${quote(target.within)}` : '') + row;
+  }
   if ('text' in target) return `the text ${quote(target.text)}`;
   if ('description' in target) return quote(target.description);
   if ('dx' in target) return `by (${target.dx}, ${target.dy})`;

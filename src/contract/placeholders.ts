@@ -35,12 +35,13 @@ export function inputsNamed(job: Templated): string[] {
   return [...new Set(namesIn([job.task, job.url, { ...job.check, script: '' }, job.recipe], INPUT))];
 }
 
-/** A value in a URL is escaped so that it stays one value, unless it is the URL's start. */
-function fillText(text: string, inputs: Job['inputs'], isUrl: boolean): string {
+/** A value stays one value: it is escaped in a URL, unless it is the URL's start, and is no pattern in a target's name. */
+function fillText(text: string, inputs: Job['inputs'], key: string): string {
   const filled = text.replaceAll(INPUT, (_, name: string, offset: number) => {
     const value = Object.hasOwn(inputs, name) ? inputs[name] : undefined;
     if (value === undefined) throw new UsageError(`The job uses {{${name}}}, but has no input of that name.`);
-    return isUrl && offset > 0 ? encodeURIComponent(value) : value;
+    if (key === 'name') return value.replaceAll('*', '\\*');
+    return key === 'url' && offset > 0 ? encodeURIComponent(value) : value;
   });
   if (namesIn(filled, SECRET).join() !== namesIn(text, SECRET).join()) {
     throw new UsageError('An input may not name a secret: only the text of the job itself can.');
@@ -52,7 +53,7 @@ function fillText(text: string, inputs: Job['inputs'], isUrl: boolean): string {
 export function fillInputs(job: Job): Job {
   const { task, url, check, recipe } = job;
   const filled = mapStrings({ task, url, check, recipe }, (text, key) =>
-    key === 'script' ? text : fillText(text, job.inputs, key === 'url'),
+    key === 'script' ? text : fillText(text, job.inputs, key),
   );
   return { ...job, ...filled };
 }

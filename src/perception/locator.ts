@@ -5,13 +5,25 @@ import type { Element } from '../contract/observation.js';
 import { wholeValue } from '../contract/whole-value.js';
 import { fitsWildcard, fold } from '../contract/wildcard.js';
 
+/** A name with `\*` in it is no pattern: that stands for a star. */
+function hasName(element: Element, name: string): boolean {
+  return name.includes('\\*')
+    ? fold(element.name) === fold(name.replaceAll('\\*', '*'))
+    : fitsWildcard(element.name, name);
+}
+
+function hasCell({ context = '' }: Element, wanted: string): boolean {
+  return fold(wanted) !== '' && context.split('\t').some((cell) => fold(cell) === fold(wanted));
+}
+
 /** The elements that a locator names. A cell that is exactly `within` outranks one that only contains it. */
-export function matchLocator({ name, within }: Locator, sameRole: Element[]): Element[] {
-  const named = sameRole.filter((element) => fitsWildcard(element.name, name));
+export function matchLocator({ name, within, cells = [] }: Locator, sameRole: Element[]): Element[] {
+  const named = sameRole.filter((element) => hasName(element, name) && cells.every((cell) => hasCell(element, cell)));
   if (within === undefined) return named;
-  const wanted = fold(within);
-  const exact = named.filter(({ context = '' }) => context.split('\t').some((cell) => fold(cell) === wanted));
-  return exact.length > 0 ? exact : named.filter(({ context = '' }) => wholeValue(wanted).test(fold(context)));
+  // An empty input must not stand for any row.
+  if (fold(within) === '') return [];
+  const exact = named.filter((element) => hasCell(element, within));
+  return exact.length > 0 ? exact : named.filter(({ context = '' }) => wholeValue(fold(within)).test(fold(context)));
 }
 
 /** What stands where a locator's element was expected, for the message that says it is missing. */
@@ -23,7 +35,9 @@ export function describeNearest(locator: Locator, sameRole: Element[]): string {
     .slice(0, 4)
     .map(({ element }) => {
       const context =
-        locator.within && element.context ? ` within ${JSON.stringify(clip(fold(element.context), 60))}` : '';
+        (locator.within || locator.cells) && element.context
+          ? ` within ${JSON.stringify(clip(fold(element.context), 60))}`
+          : '';
       return describeElement(element) + context;
     })
     .join(', ');

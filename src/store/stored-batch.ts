@@ -39,7 +39,7 @@ export class StoredBatch {
     readonly id: string,
   ) {
     const valid = runIdSchema.safeParse(id);
-    if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no id. ${valid.error.issues[0]?.message}.`);
+    if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no run id. ${valid.error.issues[0]?.message}.`);
     this.folder = `${BATCHES}/${encodeURIComponent(id)}`;
   }
 
@@ -72,6 +72,11 @@ export class StoredBatch {
 
   async blob(blob: BlobId): Promise<Uint8Array> {
     return (await this.backend.read(this.blobKey(blob))) ?? this.missing(blob);
+  }
+
+  /** Parsed first, so that a recipe has one name whatever the order in which its fields were written. */
+  putRecipe(recipe: Recipe): Promise<BlobId> {
+    return this.putBlob(JSON.stringify(recipeSchema.parse(recipe)), 'json');
   }
 
   recipe(blob: BlobId): Promise<Recipe> {

@@ -45,7 +45,7 @@ async function examine(
   // A planner judges its subtasks itself, and its own claim gets the second look.
   const secondLook = isWholeTask && !hasCheck && currentAgent(state).secondLook;
   if (!hasOutput && !secondLook) return { output: claim?.output };
-  const screen = await look(run, { screenshot: true, tree: true, text: hasOutput && claim?.output === undefined });
+  const screen = await look(run, { screenshot: true, tree: true, text: hasOutput });
   const review =
     screen &&
     (await run.steering.unlessHalted(() =>

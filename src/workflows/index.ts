@@ -1,2 +1,3 @@
+export { batchRun } from './batch.js';
 export { ground } from './ground.js';
 export { agentRun, subtaskRun } from './run.js';

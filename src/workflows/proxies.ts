@@ -28,11 +28,10 @@ export function consulting(summary: string): AgentActivities {
   return proxyActivities<AgentActivities>({ ...DURABLE, summary, retry, cancellationType: 'TRY_CANCEL' });
 }
 
+export const UNTIL_STORED: ActivityOptions = { ...DURABLE, retry: { ...DURABLE.retry, maximumAttempts: undefined } };
+
 /** For the run's own records. Without them nothing can go on or end, so the run holds until the store takes them. */
-export const bookkeeping = proxyActivities<AgentActivities>({
-  ...DURABLE,
-  retry: { ...DURABLE.retry, maximumAttempts: undefined },
-});
+export const bookkeeping = proxyActivities<AgentActivities>(UNTIL_STORED);
 
 export function notifying(maximumAttempts: number): AgentActivities {
   return proxyActivities<AgentActivities>({

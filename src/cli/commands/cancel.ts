@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
+import type { BatchHandle } from '../../client/batch-handle.js';
 import type { Client } from '../../client/client.js';
 import type { RunHandle } from '../../client/run-handle.js';
 import { isPrivateQueue } from '../../contract/queues.js';
 import { hasEnded } from '../../contract/run.js';
+import { printBatch } from '../batch/summary.js';
 import { resultText } from '../format.js';
 import { type JsonFlag, openClient, print } from '../output.js';
 
@@ -28,11 +30,23 @@ async function cancel(client: Client, run: RunHandle): Promise<void> {
   );
 }
 
+async function cancelBatch(client: Client, batch: BatchHandle): Promise<void> {
+  await batch.cancel();
+  if (isPrivateQueue((await batch.record()).queue))
+    await (await import('../batch/serve.js')).resumeBatch(client, batch);
+  else await Promise.race([batch.result(), sleep(SHARED_WAIT_MS)]);
+}
+
 export const cancelCommand = new Command('cancel')
-  .description('end a run before its next action')
+  .description('end a run, or a batch and its rows, before the next action')
   .argument('<ID>')
   .action(async (id: string, flags: JsonFlag) => {
     const client = await openClient();
+    const batch = client.batch(id);
+    if (await batch.exists()) {
+      if (!hasEnded((await batch.status()).status)) await cancelBatch(client, batch);
+      return printBatch(flags, batch);
+    }
     const run = client.run(id);
     if (!hasEnded((await run.status()).status)) await cancel(client, run);
     const status = await run.status();

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Action, PerformedAction } from '../../contract/action.js';
 import { describeAction } from '../../contract/describe.js';
+import type { Job } from '../../contract/job.js';
 import { LAST_ANSWER, type Recipe } from '../../contract/recipe.js';
 
 export const recipePlaceSchema = z.object({
@@ -29,28 +30,48 @@ function advance(place: RecipePlace, last: PerformedAction | undefined): RecipeP
   };
 }
 
+/** `misfitAt` is how many steps were behind it when the page stopped fitting, if a repair could help other runs too. */
+export type Played = { place: RecipePlace; thought: string; action: Action } | { gaveUp: string; misfitAt?: number };
+
+function unmetCondition({ only = {} }: Recipe, inputs: Job['inputs']): string | undefined {
+  const [name, value] = Object.entries(only).find(([input, wanted]) => inputs[input] !== wanted) ?? [];
+  return (
+    name &&
+    `The recipe holds only where ${name} is ${JSON.stringify(value)}, since its steps do not show how they follow from that input. None was played.`
+  );
+}
+
 /** The recipe's next step, given how its last one went, or why it cannot go on. No model is asked. */
 export function playRecipe(
-  { steps }: Recipe,
+  recipe: Recipe,
+  inputs: Job['inputs'],
   earlier: RecipePlace | undefined,
   last: PerformedAction | undefined,
   generation: number,
-): { place: RecipePlace; thought: string; action: Action } | { gaveUp: string } {
+): Played {
+  const { steps } = recipe;
+  const unmet = unmetCondition(recipe, inputs);
+  if (unmet) return { gaveUp: unmet };
   const before = earlier ?? { played: 0, unsaved: false, generation, answer: '' };
-  if (last?.type === 'done' && last.outcome !== 'skipped') return { gaveUp: `The recipe ended, but: ${last.detail}` };
+  if (last?.type === 'done' && last.outcome !== 'skipped')
+    return { gaveUp: `The recipe ended, but: ${last.detail}`, misfitAt: before.played };
   if (last?.outcome === 'failed' || last?.outcome === 'denied') {
+    const isDenied = last.outcome === 'denied';
     return {
-      gaveUp: `Recipe step ${before.played + 1} (${describeAction(last)}) ${last.outcome === 'denied' ? 'was denied' : 'does not fit'}: ${last.detail}`,
+      gaveUp: `Recipe step ${before.played + 1} (${describeAction(last)}) ${isDenied ? 'was denied' : 'does not fit'}: ${last.detail}`,
+      misfitAt: isDenied ? undefined : before.played,
     };
   }
   const place = { ...advance(before, last), generation };
   const step = steps[place.played];
   if (!step) return { place, thought: 'The recipe has been played.', action: { type: 'done' } };
+  if (step.type === 'fail') return { gaveUp: `Recipe step ${place.played + 1} needs a model: ${step.reason}` };
   if (place.unsaved && generation !== before.generation && step.type !== 'done') {
     return {
       gaveUp: `The session was rebuilt before recipe step ${place.played + 1}, and what earlier steps had entered on the page is gone.`,
     };
   }
-  const action = step.type === 'type' ? { ...step, text: step.text.replaceAll(LAST_ANSWER, () => place.answer) } : step;
+  const action =
+    'text' in step && step.text ? { ...step, text: step.text.replaceAll(LAST_ANSWER, () => place.answer) } : step;
   return { place, thought: `Recipe step ${place.played + 1} of ${steps.length}.`, action };
 }

@@ -1,0 +1,63 @@
+import type { Locator, Target } from '../../contract/action.js';
+import { centreOf, type Point } from '../../contract/geometry.js';
+import type { Element } from '../../contract/observation.js';
+import type { Recording } from '../../contract/recipe.js';
+import type { Step } from '../../contract/step.js';
+import { fold } from '../../contract/wildcard.js';
+import { cutPatch } from '../../perception/patch.js';
+import { type Inputs, isTemplated, literalOf } from './inputs.js';
+
+/** What a click on these does depends on the point, which a name does not give. */
+const SURFACES = ['canvas', 'slider', 'scrollbar', 'application', 'document', 'window', 'generic'];
+
+function placeholdersIn(template: string): string[] {
+  return template.match(/\{\{[^{}]*\}\}/g) ?? [];
+}
+
+/**
+ * An input in the element's row always becomes part of its locator, even if the element is the only one of its name:
+ * the next row's search may show another record's button, and nothing else.
+ */
+function surroundings({ name, context = '', namesakes = 1 }: Element, inputs: Inputs): Partial<Locator> | undefined {
+  const named = placeholdersIn(inputs.inLabel(name));
+  const cells = context
+    .split('\t')
+    .map((cell) => cell.trim())
+    .filter((cell) => cell !== '' && fold(cell) !== fold(name));
+  const keyed = cells.map((cell) => inputs.inLabel(cell)).filter(isTemplated);
+  const whole = [...new Set(keyed.filter((cell) => literalOf(cell).trim() === ''))];
+  const known = [...whole.flatMap(placeholdersIn), ...(namesakes > 1 ? [] : named)];
+  const within = keyed.flatMap(placeholdersIn).find((placeholder) => !known.includes(placeholder));
+  if (whole.length > 0 || within) return { cells: whole.length > 0 ? whole : undefined, within };
+  if (namesakes <= 1) return {};
+  if (!context.includes('\t')) return cells[0] ? { within: cells[0] } : undefined;
+  // The later cells of a row mostly hold what changes, such as its status.
+  return cells[0] ? { cells: cells.slice(0, 1) } : undefined;
+}
+
+export function locatorOf(element: Element | undefined, inputs: Inputs): Locator | undefined {
+  if (!element || SURFACES.includes(element.role)) return undefined;
+  const around = surroundings(element, inputs);
+  const isKnown = element.name !== '' || element.namesakes === 1 || around?.within || around?.cells;
+  if (!around || !isKnown) return undefined;
+  return { role: element.role, name: inputs.inLabel(element.name).replaceAll('*', '\\*'), ...around };
+}
+
+/** A target that can be found again: the element that was hit, or else the pixels around the point. */
+export async function recordTarget(
+  written: Target,
+  hit: { element?: Element; point?: Point; step: Step },
+  inputs: Inputs,
+  recording: Recording,
+): Promise<Target | undefined> {
+  if ('dx' in written) return written;
+  const locator = locatorOf(hit.element, inputs);
+  if (locator) return locator;
+  if ('text' in written) return { text: inputs.inLabel(written.text) };
+  const point = hit.point ?? ('x' in written ? written : hit.element && centreOf(hit.element.box));
+  const screenshot = point && (await recording.screenshot(hit.step));
+  if (!point || !screenshot) return undefined;
+  // Alike controls have alike pixels, so only the place would tell this row's from another's.
+  if ((hit.element?.namesakes ?? 1) > 1 && hit.element?.name && !hit.element.href) inputs.pinAll();
+  return { x: Math.round(point.x), y: Math.round(point.y), patch: await cutPatch(screenshot, hit.step.size, point) };
+}
