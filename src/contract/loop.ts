@@ -101,7 +101,7 @@ export interface Claim {
   output?: unknown;
 }
 
-export type Review = { calls: ModelCall[] } & ({ output: unknown } | { problem: string });
+export type Review = { calls: ModelCall[] } & ({ output?: unknown } | { problem: string });
 
 /** The types of the failures that the workflow acts on. */
 export const MODEL_FAILED = 'ModelFailed';

@@ -54,10 +54,11 @@ async function send(
   action: Action,
   { device, prepared, secretText }: Ready,
 ): Promise<Omit<Acted, 'actMs'>> {
-  const { element, endElement, point } = prepared;
+  const aimed = { element: prepared.element, endElement: prepared.endElement, point: prepared.point };
   const screenBefore = device.screenId();
   await session.checkpointed();
-  if (sendsInput(action)) await session.journal.intend(id);
+  if (sendsInput(action))
+    await session.journal.intend(id, session.secrets.maskAll({ outcome: 'unknown', detail: LOST, ...aimed }));
   try {
     const result = await prepared.perform(secretText).then(
       (detail): ActionResult => ({ outcome: 'ok', detail }),
@@ -71,12 +72,12 @@ async function send(
     const settleMs = performance.now() - performedAt;
     session.checkpoint(device);
     const navigated = device.screenId() !== screenBefore || undefined;
-    return { result: { ...result, element, endElement, point, navigated }, settleMs };
+    return { result: { ...result, ...aimed, navigated }, settleMs };
   } catch (error) {
     if (error instanceof DeviceLost) await session.dropDevice();
     const detail = `${LOST} (${messageOf(error)})`;
     return {
-      result: { outcome: sendsInput(action) ? 'unknown' : 'failed', detail, element, endElement, point },
+      result: { outcome: sendsInput(action) ? 'unknown' : 'failed', detail, ...aimed },
       settleMs: 0,
     };
   }
@@ -97,7 +98,7 @@ export async function act(session: Session, request: Request, callerGone: AbortS
   };
 
   const earlier = session.journal.lookUp(id);
-  if (earlier !== undefined) return earlier ?? record({ outcome: 'unknown', detail: LOST });
+  if (earlier) return earlier;
   if (Date.now() > deadline) return record(STOPPED);
 
   const ready = await session

@@ -10,7 +10,6 @@ const keysSchema = z.object({ publicKey: z.string(), privateKey: z.string() });
 const entrySchema = z.union([
   z.object({ version: z.literal(1), keys: keysSchema }),
   z.object({ generation: z.number() }),
-  z.object({ intent: z.string() }),
   z.object({ id: z.string(), acted: actedSchema }),
   z.object({ event: deviceEventSchema }),
 ]);
@@ -22,8 +21,7 @@ export class Journal {
   /** When the session's device was last built, or 0. A count could repeat if a power cut took the journal. */
   generation = 0;
   readonly events: DeviceEvent[] = [];
-  /** Null marks an intent with no result. */
-  private readonly actions = new Map<string, Acted | null>();
+  private readonly actions = new Map<string, Acted>();
 
   private constructor(private readonly file: FileHandle) {}
 
@@ -35,14 +33,14 @@ export class Journal {
     return journal;
   }
 
-  /** What became of an action: its result, null if it was begun and the result is lost, or undefined if it is new. */
-  lookUp(id: string): Acted | null | undefined {
+  /** What became of an action, unless it is new. */
+  lookUp(id: string): Acted | undefined {
     return this.actions.get(id);
   }
 
-  /** On the disk before it returns. A later entry can be lost in a power cut; that only makes the action `unknown`. */
-  async intend(id: string): Promise<void> {
-    this.append({ intent: id });
+  /** Puts on the disk what is to be said of an action if its real result never follows: that it is `unknown`. */
+  async intend(id: string, result: Acted['result']): Promise<void> {
+    this.append({ id, acted: { result, actMs: 0, settleMs: 0 } });
     await this.file.datasync();
   }
 
@@ -70,7 +68,6 @@ export class Journal {
   private apply(entry: Entry): void {
     if ('keys' in entry) this.keys = entry.keys;
     else if ('generation' in entry) this.generation = entry.generation;
-    else if ('intent' in entry) this.actions.set(entry.intent, null);
     else if ('acted' in entry) this.actions.set(entry.id, entry.acted);
     else this.events.push(entry.event);
   }

@@ -33,7 +33,7 @@ async function examine(
   run: Run,
   step: Step | undefined,
   claim?: Claim,
-): Promise<{ output: unknown } | { problem: string } | undefined> {
+): Promise<{ output?: unknown } | { problem: string } | undefined> {
   const { state } = run;
   const isWholeTask = !state.mind.subtask;
   const hasCheck = isWholeTask && state.rules.hasCheck;
@@ -64,7 +64,7 @@ export async function judgeClaim(
   const { state } = run;
   const verdict = await examine(run, turn.step, { answer, output });
   if (!verdict) return settle(turn, STOPPED);
-  if ('output' in verdict) {
+  if (!('problem' in verdict)) {
     settle(turn, { outcome: 'ok' });
     return { status: 'completed', answer, output: verdict.output, ofTask: true };
   }

@@ -91,7 +91,7 @@ test('the element list keeps to its tokens, and no page text reads as an element
 test('a secret is masked in each of its spellings', () => {
   fc.assert(
     fc.property(
-      fc.string({ minLength: 8, unit: fc.constantFrom(...'kqzKQZ079 /&+%"\\<é発') }),
+      fc.string({ minLength: 8, unit: fc.constantFrom(...'kqzKQZ079 /&+%"\\<é発'.split('')) }),
       fc.string({ maxLength: 2, unit: fc.constant('u') }),
       (body, before) => {
         const secret = `x${body}x`;

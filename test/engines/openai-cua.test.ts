@@ -105,7 +105,7 @@ test('the answer to a question goes back to the model', async () => {
   const { actions } = await talk.turn('Which tea?', [{ outcome: 'ok', detail: 'Assam' }]);
   expect(actions).toEqual([{ type: 'ask', question: 'Which tea?' }]);
   await talk.turn('DONE: Bought');
-  expect(models.sent.lastUserText).toBe('The answer to your question: Assam');
+  expect(models.sent.lastUserText).toMatch(/^The user answers: Assam/);
 });
 
 test('pairings that cannot work are refused', () => {

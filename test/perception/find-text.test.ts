@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { findText } from '../../src/perception/find-text.js';
 import { ocrProblem } from '../../src/perception/ocr.js';
-import { caption, element, OCR_MODELS, SCREEN, screenshotOf } from './screens.js';
+import { caption, element, SCREEN, screenshotOf } from './screens.js';
 
 const button = (name, row, more = {}) => element('button', name, 10, row * 30, { ref: `e${row}`, ...more });
 
@@ -47,7 +47,7 @@ describe('in the tree, without OCR', () => {
 describe('by OCR', () => {
   let screenshot;
   beforeAll(async () => {
-    vi.stubEnv('STEADYHAND_OCR_MODELS', OCR_MODELS);
+    vi.unstubAllEnvs();
     screenshot = await screenshotOf(
       [
         caption('Save as', 100, 40),

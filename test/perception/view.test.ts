@@ -1,10 +1,8 @@
 import sharp from 'sharp';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { readText } from '../../src/perception/ocr.js';
 import { cropImage, renderView } from '../../src/perception/view.js';
-import { caption, element, OCR_MODELS, SCREEN, screenshotOf } from './screens.js';
-
-vi.stubEnv('STEADYHAND_OCR_MODELS', OCR_MODELS);
+import { caption, element, SCREEN, screenshotOf } from './screens.js';
 
 const FULL = { width: 1280, height: 720 };
 const observation = (elements) => ({ version: 1, size: SCREEN, elements });

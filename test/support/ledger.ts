@@ -19,7 +19,9 @@ export function serveLedger(onPay: (hit: Hit) => unknown = () => {}) {
     '/login': (_, response) =>
       void response.writeHead(303, { 'set-cookie': 'session=ops; HttpOnly', location: '/ledger' }).end(),
     '/ledger': ({ cookie }) => (cookie === 'session=ops' ? PAGE : 'Signed out'),
-    '/pay': async (hit) => void (await onPay(hit)),
+    '/pay': async (hit) => {
+      await onPay(hit);
+    },
     '/file': '',
   });
 }

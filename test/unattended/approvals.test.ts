@@ -8,22 +8,21 @@ const CHECKOUT = `<body style="margin:0"><form onsubmit="fetch('/pay', {method: 
 <button style="position:absolute; left:100px; top:100px; width:200px; height:50px"><span id="label">Pay $10</span></button>
 <label>Card <input></label></form><button onclick="fetch('/help')">Help</button>
 <canvas style="position:absolute; left:500px; top:100px" width="200" height="50"></canvas>
-<script>fetch('/change').then((response) => response.text()).then((text) => { label.textContent = text; fetch('/changed') })</script>`;
+`;
+// It polls from before any action, as a page that shows live prices does.
+const RELABEL = `<script>setInterval(async () => { const text = await (await fetch('/label')).text(); if (text) { label.textContent = text; fetch('/changed') } }, 100)</script>`;
 
 async function checkout() {
-  let relabel = (_: string) => {};
+  let label = '';
   const site = await serveSite({
-    '/': CHECKOUT.replace(/<script>.*/, ''),
-    '/live': CHECKOUT.replace(
-      "fetch('/change')",
-      "new Promise((go) => setInterval(go, 10)).then(() => fetch('/change'))",
-    ),
+    '/': CHECKOUT,
+    '/live': CHECKOUT + RELABEL,
     '/pay': '',
     '/help': '',
-    '/change': () => new Promise((resolve) => (relabel = resolve)),
+    '/label': () => label,
   });
   const job = { task: 'Pay', url: site.url, verify: false, approve: [{ name: 'pay*' }] };
-  return { site, job, relabel: (text: string) => relabel(text) };
+  return { site, job, relabel: (text: string) => (label = text) };
 }
 const pay = (request: Parameters<typeof click>[0]) => reply(click(request, 'Pay $10'));
 
@@ -106,9 +105,8 @@ test('the target is checked again after the wait', async () => {
     inOrder(pay, () => reply(DONE)),
   );
   await waiting();
-  await expect.poll(() => site.hits('/change').length).toBe(1);
   relabel('Pay $999');
-  await expect.poll(() => site.hits('/changed').length).toBe(1);
+  await expect.poll(() => site.hits('/changed').length).toBeGreaterThan(0);
   await run.approve();
   await run.result();
   expect(site.hits('/pay')).toEqual([]);
