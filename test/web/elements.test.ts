@@ -11,7 +11,7 @@ test('lists controls and the text between them, in reading order and once', asyn
     <table><tr><td>Town<td><input name=t><tr><td>INV-1<td>12.00</table>
     <label><input type=checkbox checked style="display:none"><span>Agree</span></label>
     <div style="cursor:pointer"><span>Card</span></div><div id=plain>Listening</div><div contenteditable aria-label=Notes>Hi</div>
-    <button disabled>Pay</button><p hidden>Hidden</p><details><summary>More</summary>Folded</details>
+    <button disabled>Pay</button><p hidden>Hidden</p><p style="opacity:0">Hidden toast</p><details><summary>More</summary>Folded</details>
     <p style="margin-top:3000px">Far</p><script>plain.addEventListener('click', () => {})</script>`);
   const seen = await page.look();
   expect(await page.lines()).toEqual([
@@ -39,6 +39,7 @@ test('lists controls and the text between them, in reading order and once', asyn
   expect(named('INV-1').line).toBe(named('12.00').line);
   expect(named('INV-1').line).not.toBe(named('Town').line);
   expect(JSON.stringify(seen.elements)).not.toContain('hunter2');
+  expect(await page.text()).not.toContain('Hidden');
   expect(seen.title).toBe('Order');
   expect(seen.beyond.below).toBeGreaterThan(2000);
   expect(await page.text()).toMatch(/INV-1\t12.00\n[^]*Far/);
@@ -76,9 +77,12 @@ test('reaches into nested cross-site frames and shadow roots, by ref and by poin
   });
   const page =
     await openPage(`<x-box></x-box><div style="height:1500px"></div><iframe src="${middle.crossUrl}" width=600 height=400></iframe>
-    <script>document.querySelector('x-box').attachShadow({mode:'open'}).innerHTML = '<input aria-label=Shadowed>'</script>`);
-  await page.type('Shadowed', 'dark');
-  expect((await page.one('textbox', 'Shadowed')).value).toBe('dark');
+    <script>document.querySelector('x-box').attachShadow({mode:'open'}).innerHTML = '<input aria-label=Shadowed><x-safe></x-safe>';
+    customElements.define('x-safe', class extends HTMLElement { connectedCallback() { this.attachShadow({mode:'closed'}).innerHTML = '<input aria-label=Closed>' } })</script>`);
+  for (const name of ['Shadowed', 'Closed']) {
+    await page.type(name, 'dark');
+    expect((await page.one('textbox', name)).value).toBe('dark');
+  }
   expect((await page.type('Search', 'oak')).frameUrl).toBe(`${inner.url}/`);
   const button = (await page.look()).elements.find(({ name }) => name === 'Find');
   const { element } = await page.act({ type: 'click', target: centreOf(button.box) });
@@ -109,7 +113,7 @@ test('refuses a gone, disabled or covered element, and never reuses a ref', asyn
 test('prepare and find agree on context and namesakes, and tell what Enter would press', async () => {
   const page =
     await openPage(`<table><tr><td>INV-1<td><button>Pay</button><tr><td>INV-2<td><button><b>Pay</b></button></table>
-    <form action=/sent><input name=elements aria-label=Amount><textarea aria-label=Why></textarea><button type=button>No</button><button>Send</button></form>
+    <form action=/sent><input name=matches aria-label=Amount><input name=children type=hidden><textarea aria-label=Why></textarea><button type=button>No</button><button>Send</button></form>
     <form aria-label=Lookup><input aria-label=Query></form>`);
   const found = await page.device.find('button', 'Pay');
   expect(found.map(({ context }) => context)).toEqual(['INV-1\tPay', 'INV-2\tPay']);

@@ -94,6 +94,13 @@ test('waits inside a cross-site frame, and for what it asks of its parent', asyn
   expect(await page.lines()).toEqual(['text New', 'button Go', 'text Told']);
 });
 
+test('a frame that may run no script is read, and not waited for', async () => {
+  const page = await openPage('<iframe sandbox srcdoc="<input aria-label=Inert>"></iframe>');
+  await page.type('Inert', 'ab');
+  expect((await page.look()).elements).toMatchObject([{ name: 'Inert', value: 'ab' }]);
+  expect(page.notes).toEqual([]);
+});
+
 test('the screen is new after a navigation or a route change, and not after less', async () => {
   const page = await openPage(
     `<button onclick="this.after('x')">Change</button><button onclick="history.replaceState(0, '', '/replaced')">Replace</button>

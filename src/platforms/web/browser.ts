@@ -83,6 +83,7 @@ export async function sharedBrowser(headed: boolean): Promise<Connection> {
   const known = launched.get(headed);
   const connection = await known?.catch(ignore);
   if (connection && (await connection.gate.isAlive())) return connection;
+  connection?.browser.close().catch(ignore);
   const replacement = launched.get(headed);
   if (replacement && replacement !== known) return replacement;
   const started = launch(headed);

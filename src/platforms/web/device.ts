@@ -7,7 +7,7 @@ import type { Recorder } from '../recorder.js';
 import { ACTIONS, prepareAction } from './actions.js';
 import { firstLine } from './browser.js';
 import { type Checkpoint, readLogin, restoreTabs, takeCheckpoint } from './checkpoint.js';
-import { afresh, ignore, unreadable } from './doc.js';
+import { afresh, Blocked, ignore, Stale } from './doc.js';
 import { type Login, mergeProfile } from './login.js';
 import { destination, load } from './navigation.js';
 import { observe } from './observe.js';
@@ -18,12 +18,13 @@ import { settle } from './settle.js';
 import { DIALOG_OPEN } from './tab.js';
 
 const SCRIPT_MS = 30_000;
+const WATCH_MS = 5000;
 const OS = process.platform === 'darwin' ? 'macos' : process.platform === 'win32' ? 'windows' : 'linux';
 
 export class WebDevice implements Device {
   readonly abilities: Abilities = { actions: ACTIONS, os: OS };
   private recorder?: Recorder;
-  private lost = false;
+  private lost?: DeviceLost;
   private readonly waiting = new Set<(error: Error) => void>();
   private latest?: Login;
   private closing?: Promise<void>;
@@ -33,10 +34,7 @@ export class WebDevice implements Device {
     private readonly session: Session,
     private readonly profile: Login,
   ) {
-    session.browserContext.on('close', () => {
-      this.lost = true;
-      for (const reject of this.waiting) reject(new DeviceLost('The browser has gone.'));
-    });
+    session.browserContext.on('close', () => this.lose());
   }
 
   /** Opens the first tab, or those of a checkpoint. */
@@ -81,7 +79,10 @@ export class WebDevice implements Device {
       const tab = await tabs.active();
       const parts = tab.dialog?.elements(size, refs);
       if (parts) return parts.filter((part) => part.role === role && (name ?? part.name) === part.name);
-      const found = (await afresh(() => findAll(tab.main, refs, role, name)).catch(unreadable)) ?? [];
+      const found = await afresh(() => findAll(tab.main, refs, role, name)).catch((error: unknown) => {
+        if (error instanceof Blocked || error instanceof Stale) return [];
+        throw error;
+      });
       const exact = found.filter((element) => element.name === name);
       return exact.length > 0 ? exact : found;
     });
@@ -135,9 +136,9 @@ export class WebDevice implements Device {
     } finally {
       await this.recorder?.stop();
       // Held keys and buttons belong to a page, and go with it.
-      await (borrowed ? Promise.all([...tabs.list].map((tab) => tabs.close(tab))) : browserContext.close()).catch(
-        ignore,
-      );
+      const closeTabs = (): Promise<unknown> =>
+        borrowed ? Promise.all([...tabs.list].map((tab) => tabs.close(tab))) : browserContext.close();
+      await this.guarded(closeTabs).catch(ignore);
       connection.gate.guests.delete(this.session);
       // For an attached browser this only ends the connection.
       if (context.address) await connection.browser.close().catch(ignore);
@@ -169,25 +170,35 @@ export class WebDevice implements Device {
     return tab.bounded(work(), SCRIPT_MS);
   }
 
+  private lose(): void {
+    this.lost ??= new DeviceLost('The browser has gone.');
+    for (const reject of this.waiting) reject(this.lost);
+  }
+
+  private async checkBrowser(): Promise<void> {
+    if (!this.lost && !(await this.session.connection.gate.isAlive())) this.lose();
+  }
+
   /** Tells a browser that has gone from a page that misbehaves. */
   private async guarded<T>(work: () => Promise<T>): Promise<T> {
-    const { tabs, connection } = this.session;
-    const gone = (): DeviceLost => new DeviceLost('The browser has gone.');
-    if (this.lost) throw gone();
     let abort: (error: Error) => void = ignore;
-    const before = tabs.current;
+    const before = this.session.tabs.current;
+    const watch = setInterval(() => void this.checkBrowser(), WATCH_MS);
     try {
       const result = await new Promise<T>((resolve, reject) => {
+        if (this.lost) return reject(this.lost);
         abort = reject;
         this.waiting.add(abort);
         work().then(resolve, reject);
       });
-      if (before?.page.isClosed() && !(await connection.gate.isAlive())) throw gone();
+      if (before?.page.isClosed() || before?.crashed) await this.checkBrowser();
+      if (this.lost) throw this.lost;
       return result;
     } catch (error) {
-      if (this.lost || !(await connection.gate.isAlive())) throw gone();
-      throw error instanceof ActionError ? error : new ActionError(firstLine(error), { cause: error });
+      await this.checkBrowser();
+      throw this.lost ?? (error instanceof ActionError ? error : new ActionError(firstLine(error), { cause: error }));
     } finally {
+      clearInterval(watch);
       this.waiting.delete(abort);
     }
   }

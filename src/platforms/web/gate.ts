@@ -3,6 +3,8 @@ import { ownPorts } from '../../local/ports.js';
 import { ignore } from './doc.js';
 import { isOwnPort, OWN_PORT, refusal } from './policy.js';
 
+const HUNG_MS = 20_000;
+
 /** A session, as the gate sees it. */
 export interface Guest {
   allow?: string[];
@@ -59,11 +61,15 @@ export class Gate {
     return gate;
   }
 
+  /** A browser that hangs counts as dead. */
   isAlive(): Promise<boolean> {
-    return this.session.send('Browser.getVersion').then(
-      () => true,
-      () => false,
-    );
+    return new Promise((resolve) => {
+      setTimeout(resolve, HUNG_MS, false).unref();
+      this.session.send('Browser.getVersion').then(
+        () => resolve(true),
+        () => resolve(false),
+      );
+    });
   }
 
   /** Catches up with servers of ours that have started or ended. */

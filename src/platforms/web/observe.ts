@@ -1,7 +1,8 @@
 import type { Image } from '../../contract/blob.js';
+import { messageOf } from '../../contract/errors.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
 import { MAX_TEXT } from '../read-part.js';
-import { afresh, Blocked, type Doc, ignore, Stale, unreadable } from './doc.js';
+import { afresh, type Doc, ignore, Stale, unreadable } from './doc.js';
 import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
 import type { Dropdown } from './dropdown.js';
 import { readText, readTree } from './reading.js';
@@ -115,7 +116,7 @@ export async function observe(session: Session, needs: Needs, looks = 1): Promis
     });
   const seen = await afresh(() => look(session, tab, needs)).catch((error: unknown) => {
     unreadable(error);
-    return standIn(session, tab, needs, error instanceof Blocked ? error.message : 'The page keeps changing.');
+    return standIn(session, tab, needs, error instanceof Stale ? 'The page keeps changing.' : messageOf(error));
   });
   await Promise.all(others);
   // The picture and the tree must be of one screen.

@@ -106,9 +106,7 @@ export class Session implements Guest {
     if (!usual) {
       await browserContext.addInitScript(pageScript('tracker'));
       // A link opened with Control or the middle button has no opener.
-      browserContext.on('page', (page) => {
-        if (session.tabs.activity.has(NEW_TAB)) session.tabs.popup(page).catch(ignore);
-      });
+      browserContext.on('page', (page) => void session.tabs.popup(page).catch(ignore));
     }
     return session;
   }

@@ -4,7 +4,7 @@ import { messageOf } from '../../contract/errors.js';
 import type { Point } from '../../contract/geometry.js';
 import type { Activity } from './activity.js';
 import type { OpenDialog } from './dialog.js';
-import { Blocked, Doc, type DocHost, ignore } from './doc.js';
+import { afresh, Blocked, Doc, type DocHost, ignore } from './doc.js';
 import type { Dropdown } from './dropdown.js';
 import type { StoredItems } from './page/types.js';
 import { cutOff } from './policy.js';
@@ -72,7 +72,7 @@ export class Tab implements DocHost {
       this.forget();
       this.interrupt('The tab has closed.');
     });
-    this.historyMark = this.readHistory();
+    if (this.url !== 'about:blank') this.historyMark = this.readHistory();
     this.watchStorage();
   }
 
@@ -216,8 +216,7 @@ export class Tab implements DocHost {
 
   /** Stays the same through `replaceState`, which the protocol does not tell from `pushState`. */
   private async readHistory(): Promise<string> {
-    const history = await this.session.send('Page.getNavigationHistory').catch(ignore);
-    return history ? `${history.currentIndex} ${history.entries[history.currentIndex - 1]?.id}` : '';
+    return (await afresh(() => this.main.call('historyEntry')).catch(ignore)) ?? '';
   }
 
   private async moved(url: string): Promise<void> {

@@ -31,6 +31,7 @@ export class Tabs implements TabEvents {
   private screens = 0;
   private readonly adopted = new WeakMap<Page, Promise<Tab>>();
   private latest?: Promise<unknown>;
+  private opening?: Promise<unknown>;
   /** Most recently shown last. */
   private shown: Tab[] = [];
 
@@ -68,11 +69,16 @@ export class Tabs implements TabEvents {
 
   async open(): Promise<Tab> {
     if (this.list.length >= MAX_TABS) throw new ActionError(`${MAX_TABS} tabs are open. Close one first.`);
-    return this.adopt(await this.context.newPage());
+    const opened = this.context.newPage().then((page) => this.adopt(page));
+    this.opening = opened.catch(ignore);
+    this.latest = this.opening;
+    return opened;
   }
 
   /** Takes in a page that one of ours opened. */
   async popup(page: Page): Promise<void> {
+    // The context also announces the tabs that `open` makes.
+    if (this.opening) await this.opening;
     if (this.adopted.has(page)) return;
     if (this.list.length >= MAX_TABS) {
       this.hooks.note(`A new tab was closed, because ${MAX_TABS} are open.`);
@@ -103,9 +109,7 @@ export class Tabs implements TabEvents {
   async renew(old: Tab): Promise<Tab> {
     const index = this.list.indexOf(old);
     this.remove(old);
-    const opening = this.open();
-    this.latest = opening.catch(ignore);
-    const tab = await opening;
+    const tab = await this.open();
     this.list.splice(index, 0, ...this.list.splice(-1));
     await old.page.close();
     return tab;

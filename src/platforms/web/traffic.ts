@@ -21,6 +21,7 @@ export class Traffic {
   readonly longPolls = new Set<string>();
   private readonly reads = new Set<Request>();
   private readonly earlier = new Set<string>();
+  private answeredPoll = { endpoint: '', at: 0 };
   private failures = 0;
   private loaded = false;
   private acting = false;
@@ -51,6 +52,9 @@ export class Traffic {
     const place = this.placeOf(request);
     if (!place) return;
     const type = request.resourceType();
+    const { endpoint, at } = this.answeredPoll;
+    if (endpoint === endpointOf(request.method(), request.url()) && performance.now() - at < REACTION_MS)
+      this.longPolls.add(endpoint);
     if (request.isNavigationRequest()) {
       this.loaded = true;
       if (place.main) activity.start(request, NAVIGATION_MS, STILL_LOADING);
@@ -85,6 +89,9 @@ export class Traffic {
     if (request.isNavigationRequest() && activity.has(request)) activity.start(request, place ? 150 : 0);
     else activity.end(request);
     this.reads.delete(request);
+    // What answers in the end was only slow, unless the page asks again at once.
+    const endpoint = endpointOf(request.method(), request.url());
+    if (!cause && this.longPolls.delete(endpoint)) this.answeredPoll = { endpoint, at: performance.now() };
   }
 
   private report(request: Request, main: boolean, what: string): void {

@@ -29,7 +29,8 @@ async function write(tab: Tab, { doc }: Aim, kind: FieldKind, text: string, secr
   let going = true;
   const send = async (input: () => Promise<unknown>): Promise<void> => {
     if (!going || tab.dialog || main.dead) throw new ActionError(`${STOPPED} the page changed or opened a dialog.`);
-    if (secret && !(await doc.call('guardFocus'))) throw new ActionError(`${STOPPED} the focus left the field.`);
+    if (secret && !(await doc.call('guardFocus')))
+      throw new ActionError(`${STOPPED} the focus left the field, or it is no text field.`);
     going = (await input()) !== false;
   };
   const insert = (part: string): Promise<void> => send(() => tab.input(tab.page.keyboard.insertText(part)));

@@ -74,6 +74,7 @@ const methods = {
   find,
   focused,
   guardFocus,
+  historyEntry: (): string => navigation.currentEntry?.key ?? String(history.length),
   keepClosed,
   nextFrame,
   openChooser,

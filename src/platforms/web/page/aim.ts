@@ -1,7 +1,19 @@
 import { clip, describeElement } from '../../../contract/describe.js';
 import type { Point } from '../../../contract/geometry.js';
 import { describe, describeInContext, faceOf, isDisabled } from './describe.js';
-import { closest, elementAt, elementOf, focusedElement, frameItem, holds, idOf, isFrame, isShown } from './dom.js';
+import {
+  closest,
+  elementAt,
+  elementOf,
+  focusedElement,
+  frameItem,
+  holds,
+  idOf,
+  isFrame,
+  isShown,
+  matches,
+  property,
+} from './dom.js';
 import { kindOf } from './fields.js';
 import { hasOwnText } from './find.js';
 import { controlAround, roleOf, widgetRole } from './roles.js';
@@ -20,7 +32,7 @@ function reach(element: Element): Point | Element | undefined {
   const face = faceOf(element);
   const rects = [
     ...face.getClientRects(),
-    ...[...face.children].slice(0, 3).map((child) => child.getBoundingClientRect()),
+    ...[...property(face, 'children')].slice(0, 3).map((child) => child.getBoundingClientRect()),
   ];
   let cover: Element | undefined;
   let shared: Point | undefined;
@@ -56,7 +68,7 @@ function label(element: Element): string {
 }
 
 function coverLabel(cover: Element): string {
-  const dialog = closest(cover, (element) => element.matches('dialog,[role=dialog],[role=alertdialog]'));
+  const dialog = closest(cover, (element) => matches(element, 'dialog,[role=dialog],[role=alertdialog]'));
   return label(dialog ?? controlAround(cover) ?? cover);
 }
 
@@ -92,7 +104,7 @@ function hitAround(element: Element | null): Hit | FrameItem | undefined {
   if (isFrame(element)) return frameItem(element);
   const control = element instanceof HTMLOptionElement ? element : controlAround(element);
   if (control) return hitOf(control, true);
-  return hitOf(element, element !== document.body && (hasOwnText(element) || element.matches('img[alt]')));
+  return hitOf(element, element !== document.body && (hasOwnText(element) || matches(element, 'img[alt]')));
 }
 
 export function at({ x, y }: Point): Hit | FrameItem | undefined {
@@ -130,7 +142,7 @@ export function aim(id: number, use: 'pointer' | 'value' | 'view'): Spot {
 /** Widgets draw a placeholder or a tick over their own input. */
 function isDressing(cover: Element, field: Element): boolean {
   const wrapper = field.parentElement?.parentElement;
-  if (!field.matches('input,select,textarea') || !wrapper || wrapper.contains(document.body) || !holds(wrapper, cover))
+  if (!matches(field, 'input,select,textarea') || !wrapper || wrapper.contains(document.body) || !holds(wrapper, cover))
     return false;
   return cover.getBoundingClientRect().height <= Math.max(field.getBoundingClientRect().height, 24) * 2;
 }

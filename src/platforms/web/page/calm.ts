@@ -22,12 +22,18 @@ function endsSoon(animation: Animation): boolean {
   return animation.playState === 'running' && left <= LONGEST_ANIMATION_MS;
 }
 
+/** In a sandboxed frame not even our own timers fire. */
+function runsScripts(): boolean {
+  return matchMedia('(scripting: enabled)').matches;
+}
+
 function tick(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, 2));
 }
 
 /** Frames that are out of sight are not drawn, hence the timer. */
-export function nextFrame(): Promise<void> {
+export async function nextFrame(): Promise<void> {
+  if (!runsScripts()) return;
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, 100);
     requestAnimationFrame(() => {
@@ -45,6 +51,7 @@ export function begin(): void {
 
 /** Waits for what the action or the page's loading started. False if the time ran out. */
 export async function calm(capMs: number, longPolls: string[]): Promise<boolean> {
+  if (!runsScripts()) return true;
   const deadline = performance.now() + capMs;
   for (const endpoint of longPolls) ask(`ignore ${endpoint}`);
   const busy = (): boolean => document.readyState === 'loading' || ask('busy');

@@ -1,5 +1,5 @@
 import { clip } from '../../../contract/describe.js';
-import { boxOf, closest, focusedElement, idOf, isShown, squeeze } from './dom.js';
+import { boxOf, closest, focusedElement, idOf, isShown, matches, squeeze } from './dom.js';
 import { isEditor, isToggle, nameOf, roleOf } from './roles.js';
 import { holdsSecret } from './secrets.js';
 import { textOf } from './text.js';
@@ -13,7 +13,7 @@ const GROUPS = `${ROWS},fieldset,dialog,form,section,[role=group],[role=radiogro
 const BUTTON_TYPES = ['button', 'submit', 'reset', 'image'];
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(':disabled') || element.closest('[aria-disabled=true]') !== null;
+  return matches(element, ':disabled') || element.closest('[aria-disabled=true]') !== null;
 }
 
 /** What stands for a control on the screen. Styled check boxes hide the input and show its label. */
@@ -45,12 +45,12 @@ function statesOf(element: Element, role: string): string[] {
     mixed: (isToggle(element) && element.indeterminate) || element.getAttribute('aria-checked') === 'mixed',
     selected: aria('selected') || (element instanceof HTMLOptionElement && element.selected),
     pressed: aria('pressed'),
-    expanded: aria('expanded') || element.matches('details[open] > summary'),
-    collapsed: element.matches('[aria-expanded=false],details:not([open]) > summary'),
+    expanded: aria('expanded') || matches(element, 'details[open] > summary'),
+    collapsed: matches(element, '[aria-expanded=false],details:not([open]) > summary'),
     disabled: isDisabled(element),
     readonly: element.hasAttribute('readonly') || aria('readonly'),
     required: element.hasAttribute('required') || aria('required'),
-    invalid: aria('invalid') || element.matches(':user-invalid'),
+    invalid: aria('invalid') || matches(element, ':user-invalid'),
     multiple: element.hasAttribute('multiple'),
     focused: element === focusedElement(),
     filled: holdsSecret(element) && Boolean(fieldValue(element)),
@@ -83,8 +83,8 @@ function contextOf(element: Element, name: string): string | undefined {
   const face = faceOf(element);
   const text = (group: Element): string => textOf(group, MAX_CONTEXT).replaceAll('\n', ' ');
   const saysMore = (other: Element): boolean => other !== face && ![name, ''].includes(squeeze(text(other)));
-  const group = closest(face, (other) => other.matches(GROUPS) && saysMore(other));
-  if (group?.matches(ROWS)) return text(group);
+  const group = closest(face, (other) => matches(other, GROUPS) && saysMore(other));
+  if (group && matches(group, ROWS)) return text(group);
   // Cards are mostly plain boxes, one of several alike.
   const card = closest(
     face,

@@ -1,4 +1,5 @@
 import type { Box } from '../../../contract/geometry.js';
+import { shadowOf } from './shadow.js';
 import { type FrameItem, Refusal } from './types.js';
 
 const ids = new WeakMap<Element, number>();
@@ -22,8 +23,12 @@ export function elementOf(id: number): Element {
 }
 
 /** A form's fields shadow its properties by their names, so a form is read through the prototypes. */
-function property<Key extends keyof Element>(element: Element, key: Key): Element[Key] {
+export function property<Key extends keyof Element>(element: Element, key: Key): Element[Key] {
   return element instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, element) : element[key];
+}
+
+export function matches(element: Element, selector: string): boolean {
+  return Element.prototype.matches.call(element, selector);
 }
 
 /** The children as they are drawn: through shadow roots and slots. */
@@ -33,7 +38,7 @@ export function childrenOf(element: Element): ArrayLike<Node> & Iterable<Node> {
     if (assigned.length > 0) return assigned;
   }
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
-  return element.shadowRoot?.childNodes ?? property(element, 'childNodes');
+  return shadowOf(element)?.childNodes ?? property(element, 'childNodes');
 }
 
 export function* ancestry(start: Element | null): Generator<Element> {
@@ -55,34 +60,37 @@ export function holds(outer: Element, inner: Element): boolean {
 
 /** Every match, inside shadow roots too. */
 export function queryDeep(selector: string, root: Document | Element | ShadowRoot = document): Element[] {
-  let found = [...root.querySelectorAll(selector)];
+  const found = [...root.querySelectorAll(selector)];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   for (let node: Node | null = root; node; node = walker.nextNode()) {
-    if (node instanceof Element && node.shadowRoot) found = found.concat(queryDeep(selector, node.shadowRoot));
+    const shadow = node instanceof Element && shadowOf(node);
+    if (shadow) for (const element of queryDeep(selector, shadow)) found.push(element);
   }
   return found;
 }
 
-export function elementAt(x: number, y: number): Element | null {
-  let element = document.elementFromPoint(x, y);
-  while (element?.shadowRoot) {
-    const inner = element.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === element) break;
+function innermost(pick: (root: Document | ShadowRoot) => Element | null): Element | null {
+  let element = pick(document);
+  for (;;) {
+    const shadow = element && shadowOf(element);
+    const inner = shadow && pick(shadow);
+    if (!inner || inner.getRootNode() !== shadow) return element;
     element = inner;
   }
-  return element;
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  return innermost((root) => root.elementFromPoint(x, y));
 }
 
 export function focusedElement(): Element | null {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
+  return innermost((root) => root.activeElement);
 }
 
 export function isShown(element: Element): boolean {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = element.getBoundingClientRect();
-  return (width > 0 && height > 0) || [...element.children].some(isShown);
+  return (width > 0 && height > 0) || [...property(element, 'children')].some(isShown);
 }
 
 export function boxOf({ x, y, width, height }: Box): Box {

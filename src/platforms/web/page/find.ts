@@ -1,5 +1,5 @@
 import { describeInContext, faceOf } from './describe.js';
-import { frameItem, isFrame, isShown, queryDeep, squeeze } from './dom.js';
+import { frameItem, isFrame, isShown, matches, queryDeep, squeeze } from './dom.js';
 import { nameOf, roleOf } from './roles.js';
 import type { FrameItem, Item } from './types.js';
 
@@ -16,6 +16,7 @@ const TAGS: Record<string, string> = {
   heading: 'h1,h2,h3,h4,h5,h6',
   img: 'img',
   form: 'form',
+  dialog: 'dialog',
   generic: 'body *',
   text: 'body *',
 };
@@ -28,7 +29,7 @@ export function hasOwnText(element: Element): boolean {
 function mayBeNamed(element: Element, folded: string): boolean {
   if (
     element.childElementCount > 0 ||
-    element.matches('[aria-label],[aria-labelledby],[label],textarea,[contenteditable]')
+    matches(element, '[aria-label],[aria-labelledby],[label],textarea,[contenteditable]')
   )
     return true;
   if (element instanceof HTMLButtonElement && element.id && element.labels.length > 0) return true;

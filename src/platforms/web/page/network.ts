@@ -9,10 +9,9 @@ import {
   now,
   resume,
   resumeAction,
-  watchInstances,
-  wrap,
 } from './causes.js';
 import { endpointOf } from './endpoint.js';
+import { watchInstances, wrap } from './wrap.js';
 
 /** How long an answer may take to be pushed. */
 const PUSH_MS = 2000;
@@ -20,6 +19,8 @@ const PUSH_MS = 2000;
 const LONG_POLL = /transport=(long)?polling|long[-_]?poll|\/cometd\b/i;
 /** Paths that mostly name a long poll. One that a click asks is still given the time of a push. */
 const LIKELY_POLL = /\/(poll|subscribe|listen|watch|wait|comet)$/i;
+/** A request that the server holds this long is taken for a long poll. */
+const HELD_MS = 500;
 const MAX_REMEMBERED = 200;
 
 const longPolls = new Map<string, Set<() => void>>();
@@ -27,9 +28,10 @@ const ignored = new Set<string>();
 /** Kinds of message after which nothing was pushed, and kinds that are pushed unasked. */
 const unanswered = new Set<string>();
 const unasked = new Set<string>();
-/** Open sockets, event streams and background requests: whatever could bring a pushed answer. */
-const channels = new Set<object>();
+/** Open sockets, event streams and background requests, each with the time from which it could bring a push. */
+const channels = new Map<object, number>();
 let expected: { kind: string; until: number; release: () => void } | undefined;
+let inFlight = 0;
 let lastPush = Number.NEGATIVE_INFINITY;
 
 function remember(kinds: Set<string>, kind: string): void {
@@ -59,8 +61,6 @@ function pushed(kind?: string): void {
   resumeAction();
 }
 
-let inFlight = 0;
-
 export function ignoreEndpoint(endpoint: string): void {
   ignored.add(endpoint);
   for (const release of longPolls.get(endpoint) ?? []) release();
@@ -74,31 +74,36 @@ function request(method: string, address: string): (status: number) => Chain | u
   const parent = cause();
   const stack = isLive(parent) ? callSite() : '';
   const step = `${url} ${stack}`;
-  const likely = reads && LIKELY_POLL.test(endpoint);
-  const polls =
-    reads && ((likely && isLoading()) || LONG_POLL.test(url) || ignored.has(endpoint) || parent.steps.includes(step));
+  const likely = reads && (LIKELY_POLL.test(endpoint) || ignored.has(endpoint));
+  const named = LONG_POLL.test(url) || (likely && isLoading());
   const started = now();
-  if (!isLive(parent) || polls) {
+  if (!isLive(parent) || named || (reads && parent.steps.includes(step))) {
     const token = {};
-    if (reads) channels.add(token);
+    channels.set(token, named || likely ? 0 : started + HELD_MS);
+    // Where messages come by long polls, they go out as posts.
+    if (!reads && isLive(parent) && !isLoading()) expectPush(kindOf(endpoint));
     return () => {
-      if (channels.delete(token) && now() - started > 100 && expected) pushed();
+      if (reads && (channels.get(token) ?? 0) < now()) pushed();
       else resume();
-      if (now() - started > 100) lastPush = now();
+      channels.delete(token);
       return cause();
     };
   }
-  const release = hold(likely ? PUSH_MS : undefined);
+  // An endpoint that once outlasted the cap may only be slow, so a click that asks it gets the whole wait.
+  const release = hold(likely && !ignored.has(endpoint) ? PUSH_MS : undefined);
   if (reads && isLoading()) longPolls.set(endpoint, (longPolls.get(endpoint) ?? new Set()).add(release));
   inFlight++;
   return (status) => {
     inFlight--;
     release();
     longPolls.get(endpoint)?.delete(release);
-    const chain = { ...parent, steps: [...parent.steps, step], stack };
+    // Reading again after a write is no poll.
+    const steps = reads ? [...parent.steps, step] : parent.steps.filter((other) => !other.startsWith('http'));
+    const chain = { ...parent, steps, stack };
     resume(chain);
-    if (!reads && isLive(chain) && !isLoading() && status < 300 && channels.size > 0)
-      awaitEffect(endpoint, started, status);
+    const couldPush = [...channels.values()].some((from) => from < now());
+    if (!reads && couldPush && isLive(chain) && !isLoading() && status < 300)
+      awaitEffect(kindOf(endpoint), started, status);
     return chain;
   };
 }
@@ -186,7 +191,7 @@ function trackSockets(): void {
     const release = isLive(cause()) ? hold(1000) : undefined;
     const chain = cause();
     channel.addEventListener('open', () => {
-      channels.add(channel);
+      channels.set(channel, 0);
       release?.();
       resume(chain);
     });

@@ -1,7 +1,7 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { clip } from '../../../contract/describe.js';
 import { ask } from './ask.js';
-import { closest, squeeze } from './dom.js';
+import { closest, matches, squeeze } from './dom.js';
 import { holdsSecret } from './secrets.js';
 import { textOf } from './text.js';
 
@@ -25,7 +25,7 @@ export function isEditor(element: Element): element is HTMLElement {
 export function widgetRole(element: Element): string | undefined {
   const stated = element.getAttribute('role')?.trim().split(' ')[0];
   if (stated && WIDGETS.has(stated)) return stated;
-  if (!element.matches(NATIVE_CONTROLS)) return undefined;
+  if (!matches(element, NATIVE_CONTROLS)) return undefined;
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? getRole(element) ?? 'textbox';
   if (isEditor(element)) return 'textbox';
   if (element.localName === 'summary') return 'button';
@@ -60,7 +60,7 @@ export function roleOf(element: Element): string {
   if (control) return control;
   if (element instanceof HTMLFormElement) return 'form';
   const role = getRole(element);
-  return role === 'heading' || role === 'img' ? role : 'text';
+  return role && ['heading', 'img', 'dialog', 'alertdialog'].includes(role) ? role : 'text';
 }
 
 /** The control that a click on this element works. */
@@ -76,7 +76,7 @@ function textBeside(field: Element): string {
   let node: Node | null = field;
   for (let depth = 0; node && depth < 3; depth++, node = node.parentNode) {
     for (let other = node[side]; other; other = other[side]) {
-      if (other instanceof Element && (other.matches(NATIVE_CONTROLS) || other.querySelector(NATIVE_CONTROLS)))
+      if (other instanceof Element && (matches(other, NATIVE_CONTROLS) || other.querySelector(NATIVE_CONTROLS)))
         return '';
       const text = squeeze(other instanceof Element ? textOf(other, 100) : other instanceof Text ? other.data : '');
       if (text) return text.length <= 60 ? text : '';
@@ -90,7 +90,7 @@ function fallbackName(element: Element): string {
     .map((name) => element.getAttribute(name))
     .find(Boolean);
   if (hint) return hint;
-  if (element.matches('input,select,textarea') || isEditor(element))
+  if (matches(element, 'input,select,textarea') || isEditor(element))
     return textBeside(element) || (element.getAttribute('name') ?? '');
   const labelled = element.querySelector('[aria-label],img[alt],[title],svg title');
   return textOf(element, MAX_NAME * 2).trim() || (labelled ? nameOf(labelled) || (labelled.textContent ?? '') : '');

@@ -8,6 +8,18 @@ export function isInline(display: string): boolean {
   return display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
 }
 
+/** A toast that waits unseen must not read as shown. What is transparent further down may only be waiting to fade in. */
+export function isVeiled(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.opacity === '0') return element.getBoundingClientRect().top < innerHeight || style.position === 'fixed';
+  const clips = style.overflowY === 'hidden' && !isInline(style.display);
+  return (
+    clips &&
+    element.clientHeight === 0 &&
+    style.position === 'static' &&
+    element.parentElement !== document.documentElement
+  );
+}
+
 function tidy(text: string): string {
   return text
     .replaceAll(/ +/g, ' ')
@@ -23,8 +35,9 @@ export function readText(root: Element, limit: number): (string | FrameItem)[] {
   let length = 0;
   const visit = (element: Element, inCell: boolean): void => {
     if (UNREAD.has(element.localName) || holdsSecret(element)) return;
-    const { display, visibility, whiteSpace } = getComputedStyle(element);
-    if (display === 'none') return;
+    const style = getComputedStyle(element);
+    const { display, visibility, whiteSpace } = style;
+    if (display === 'none' || (element !== root && isVeiled(element, style))) return;
     if (isFrame(element)) {
       parts.push(tidy(text), frameItem(element));
       text = '';
@@ -32,7 +45,8 @@ export function readText(root: Element, limit: number): (string | FrameItem)[] {
     }
     const cell = display === 'table-cell';
     const breaks = element.localName === 'br' || !isInline(display);
-    const edge = cell || !breaks ? '' : inCell && display !== 'table-row' ? ' ' : '\n';
+    const edge =
+      cell || !breaks ? (display.startsWith('inline-') ? ' ' : '') : inCell && display !== 'table-row' ? ' ' : '\n';
     text += edge;
     for (const child of childrenOf(element)) {
       if (length > limit) break;

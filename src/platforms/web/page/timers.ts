@@ -1,17 +1,5 @@
-import {
-  age,
-  type Chain,
-  callSite,
-  cause,
-  hold,
-  isLive,
-  isLoading,
-  lastChange,
-  now,
-  resume,
-  watchInstances,
-  wrap,
-} from './causes.js';
+import { age, type Chain, callSite, cause, hold, isLive, isLoading, lastChange, now, resume } from './causes.js';
+import { watchInstances, wrap } from './wrap.js';
 
 /** What one chain may spend on timers. Beyond it they are the page's own business, such as hiding a toast. */
 const TIMER_BUDGET_MS = 1000;

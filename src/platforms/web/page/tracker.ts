@@ -1,8 +1,10 @@
 // Runs among the page's own scripts, ahead of them, to learn what an action sets going. It holds nothing secret.
 import { answer } from './ask.js';
-import { abandon, age, begin, hold, isBusy, renew, resumeAction, wrap } from './causes.js';
+import { abandon, age, begin, hold, isBusy, renew, resumeAction } from './causes.js';
 import { ignoreEndpoint, trackNetwork } from './network.js';
+import { shareClosedRoots } from './shadow.js';
 import { trackTimers } from './timers.js';
+import { wrap } from './wrap.js';
 
 const PRESSES = new Set<unknown>(['click', 'mousedown', 'pointerdown', 'dblclick']);
 const INPUTS = [
@@ -46,5 +48,6 @@ for (const name of ['alert', 'confirm', 'prompt']) {
     return result;
   });
 }
+shareClosedRoots();
 trackTimers();
 trackNetwork();

@@ -1,31 +1,21 @@
-import { clip } from '../../../contract/describe.js';
 import type { Box } from '../../../contract/geometry.js';
 import { coverOf } from './aim.js';
 import { watchRoot } from './calm.js';
 import { describe, faceOf } from './describe.js';
-import { ancestry, boxOf, childrenOf, elementAt, frameItem, idOf, isFrame, isShown, squeeze } from './dom.js';
+import { boxOf, childrenOf, frameItem, holds, idOf, isFrame, isShown, matches, squeeze } from './dom.js';
 import { controlRole, isEditor, isToggle, nameOf } from './roles.js';
 import { holdsSecret } from './secrets.js';
-import { isInline, UNREAD } from './text.js';
+import { shadowOf } from './shadow.js';
+import { isInline, isVeiled, UNREAD } from './text.js';
 import type { FrameItem, Item, Tree } from './types.js';
+import { anchors, type Edges, edgesOf, escapes, isFar, NEAR, overflows, partInView, sideOf, union } from './view.js';
 
-/** How far beyond the viewport is still near it, in pixels. */
-const NEAR = 200;
 const MAX_ITEMS = 1200;
 const MAX_RUN = 2000;
 const WALK_BUDGET_MS = 1500;
 const COVER_BUDGET_MS = 40;
 /** Long lists are passed over this many nodes at a time. */
 const STRIDE = 64;
-const FLOATING =
-  'dialog[open],:popover-open,[role=dialog],[role=alertdialog],[role=alert],[role=status],[role=menu],[role=listbox]';
-
-interface Edges {
-  top: number;
-  right: number;
-  bottom: number;
-  left: number;
-}
 
 interface Scope {
   /** What the viewport and the scroll areas around leave visible. */
@@ -34,31 +24,15 @@ interface Scope {
   said: string;
   line?: number;
   heading?: boolean;
-}
-
-function sideOf(rect: Edges, view: Edges, margin: number): string | undefined {
-  if (rect.bottom < view.top - margin) return 'above';
-  if (rect.top > view.bottom + margin) return 'below';
-  if (rect.right < view.left - margin) return 'left';
-  return rect.left > view.right + margin ? 'right' : undefined;
-}
-
-/** The ancestors of what floats over the page, which may themselves lie far outside the viewport. */
-function anchors(view: Edges): Set<Node> {
-  const seeds: (Element | null)[] = [...document.querySelectorAll(FLOATING)].slice(0, 50);
-  const deadline = performance.now() + 3;
-  for (const y of [0.5, 0.96, 0.04, 0.27, 0.73]) {
-    for (const x of [0.5, 0.95, 0.05]) {
-      if (performance.now() < deadline)
-        seeds.push(elementAt(view.left + (view.right - view.left) * x, view.top + (view.bottom - view.top) * y));
-    }
-  }
-  return new Set(seeds.flatMap((seed) => [...ancestry(seed)]));
+  /** Its text cannot be seen, though its controls may appear under the pointer. */
+  veiled?: boolean;
 }
 
 class Walk {
   readonly items: (Item | FrameItem)[] = [];
   readonly onScreen = new Map<Item | FrameItem, Element>();
+  /** Positioned elements, which may cover others. */
+  readonly layers: [Element, Edges][] = [];
   cut = false;
   private readonly deadline = performance.now() + WALK_BUDGET_MS;
   private readonly range = document.createRange();
@@ -66,7 +40,7 @@ class Walk {
   private run?: Item;
   private lines = 0;
   /** Elements out of view that may still be searched for positioned descendants. */
-  private spare = 300;
+  private spare = 150;
 
   constructor(private readonly viewport: Edges) {
     this.anchors = anchors(viewport);
@@ -80,20 +54,23 @@ class Walk {
     if (style.display === 'none' && face === element) return;
     const rect = face.getBoundingClientRect();
     const scope = { ...outer };
-    if (style.position === 'fixed' || (style.position === 'absolute' && this.escapes(element, rect)))
+    if (style.position === 'fixed' || (style.position === 'absolute' && escapes(element, rect, this.viewport)))
       scope.view = this.viewport;
     const near = !sideOf(rect, scope.view, NEAR);
-    if (!near && rect.height > 0 && !this.anchors.has(element) && !this.overflows(element, rect) && --this.spare < 0)
-      return;
+    if (!near && rect.height > 0 && !this.anchors.has(element) && !overflows(element, rect) && --this.spare < 0) return;
+    if (near && style.position !== 'static' && style.position !== 'relative')
+      this.layers.push([element, matches(element, ':modal') ? this.viewport : rect]);
+    if (style.display.startsWith('inline-') && this.run) this.run.name += ' ';
     const breaks = !isInline(style.display) || element.localName === 'br';
     if (breaks) this.run = undefined;
     if (
       style.display === 'table-row' ||
-      element.matches('[role=row]') ||
+      matches(element, '[role=row]') ||
       (element.localName === 'li' && rect.height < 60)
     ) {
       scope.line = ++this.lines;
     }
+    scope.veiled ||= style.opacity === '0' && isVeiled(element, style);
     scope.heading ||= /^h[1-6]$/.test(element.localName) || element.getAttribute('role') === 'heading';
     if (near && !this.list(element, face, rect, scope)) return;
     if (UNREAD.has(element.localName) || holdsSecret(element) || style.contentVisibility === 'hidden') return;
@@ -101,19 +78,10 @@ class Walk {
       if (rect.width <= 1 || rect.height <= 1) scope.view = { top: 1e9, left: 1e9, bottom: -1e9, right: -1e9 };
       else this.enterScrollArea(element, rect, style, scope, near);
     }
-    if (element.shadowRoot) watchRoot(element.shadowRoot);
-    this.visitChildren(element, scope, style.visibility === 'visible');
+    const root = shadowOf(element);
+    if (root) watchRoot(root);
+    this.visitChildren(element, scope, style.visibility === 'visible' && !scope.veiled);
     if (breaks) this.run = undefined;
-  }
-
-  private overflows(element: Element, rect: DOMRect): boolean {
-    return rect.top < 0 && rect.top + element.scrollHeight > 0;
-  }
-
-  /** A positioned element is not clipped by a scroll area that is not its containing block. */
-  private escapes(element: Element, rect: DOMRect): boolean {
-    if (sideOf(rect, this.viewport, 0) || !(element instanceof HTMLElement)) return false;
-    return element.offsetParent === document.body;
   }
 
   private enterScrollArea(
@@ -155,7 +123,7 @@ class Walk {
       scope.said += ` ${item.name}`;
       return !isEditor(element) && !isToggle(element) && element.localName !== 'svg';
     }
-    if (!element.matches('img,svg,canvas,[role=img]')) return true;
+    if (!matches(element, 'img,svg,canvas,[role=img]')) return true;
     const name = element.localName === 'svg' && !element.hasAttribute('aria-label') ? '' : nameOf(element);
     if (name && !scope.said.includes(name) && isShown(element))
       this.add({ role: 'img', name, box: boxOf(rect) }, scope);
@@ -165,8 +133,7 @@ class Walk {
   private add(item: Item | FrameItem, scope: Scope, control?: Element): void {
     this.run = undefined;
     this.items.push(item);
-    const { x, y, width, height } = item.box;
-    const offscreen = sideOf({ top: y, left: x, bottom: y + height, right: x + width }, scope.view, -1);
+    const offscreen = sideOf(edgesOf(item.box), scope.view, -1);
     if (control && !offscreen) this.onScreen.set(item, control);
     if ('frame' in item) return;
     if (scope.line) item.line = scope.line;
@@ -179,24 +146,13 @@ class Walk {
       children.length > STRIDE * 2 ? [...this.anchors].filter((node) => node.parentNode === element) : undefined;
     for (let start = 0; start < children.length && !this.cut; start += STRIDE) {
       const end = Math.min(start + STRIDE, children.length);
-      if (anchored && end < children.length && this.isFar(children[start], children[end], scope.view, anchored))
-        continue;
+      if (anchored && end < children.length && isFar(children[start], children[end], scope.view, anchored)) continue;
       for (let index = start; index < end; index++) {
         const child = children[index];
         if (child instanceof Element) this.visit(child, scope);
         else if (child instanceof Text && visible) this.read(child, scope);
       }
     }
-  }
-
-  /** Whether a stretch of siblings lies beyond one edge of the view, going by its two ends. */
-  private isFar(first: Node | undefined, last: Node | undefined, view: Edges, anchored: Node[]): boolean {
-    const [from, to] = [first, last].map((node) => (node instanceof CharacterData ? node.nextElementSibling : node));
-    if (!(from instanceof Element && to instanceof Element)) return false;
-    const side = sideOf(from.getBoundingClientRect(), view, NEAR);
-    if (!side || side !== sideOf(to.getBoundingClientRect(), view, NEAR)) return false;
-    const follows = (a: Node, b: Node): boolean => !(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_PRECEDING);
-    return !anchored.some((node) => follows(from, node) && follows(node, to));
   }
 
   private read(node: Text, scope: Scope): void {
@@ -207,7 +163,7 @@ class Walk {
     this.range.selectNodeContents(node);
     const rect = this.range.getBoundingClientRect();
     if (rect.width === 0 || sideOf(rect, scope.view, NEAR)) return;
-    const text = node.length > MAX_RUN ? this.partInView(node, scope.view) : node.data;
+    const text = node.length > MAX_RUN ? partInView(node, scope.view) : node.data;
     if (scope.said.includes(squeeze(text))) return;
     if (this.run && this.run.name.length < MAX_RUN) {
       const { box } = this.run;
@@ -220,43 +176,20 @@ class Walk {
     this.add(run, scope);
     this.run = run;
   }
-
-  /** The stretch of a very long text, such as a log, that is in the view. */
-  private partInView(node: Text, view: Edges): string {
-    const offsetAt = (y: number): number => {
-      let [low, high] = [0, node.length];
-      while (high - low > 40) {
-        const middle = (low + high) >> 1;
-        this.range.setStart(node, middle);
-        this.range.setEnd(node, middle + 20);
-        if (this.range.getBoundingClientRect().bottom < y) low = middle;
-        else high = middle;
-      }
-      return low;
-    };
-    return clip(node.data.slice(offsetAt(view.top), offsetAt(view.bottom + NEAR) + 40), MAX_RUN * 5);
-  }
-}
-
-function union(a: Box, b: Box): Box {
-  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-  return boxOf({
-    x,
-    y,
-    width: Math.max(a.x + a.width, b.x + b.width) - x,
-    height: Math.max(a.y + a.height, b.y + b.height) - y,
-  });
 }
 
 /** What is in or near `area`, the part of this frame that is on the screen. */
 export function tree(area: Box): Tree {
-  const view = { top: area.y, left: area.x, bottom: area.y + area.height, right: area.x + area.width };
+  const view = edgesOf(area);
   const walk = new Walk(view);
   if (document.documentElement) walk.visit(document.documentElement, { view, said: '' });
   const deadline = performance.now() + COVER_BUDGET_MS;
   for (const [item, element] of walk.onScreen) {
     if (performance.now() > deadline) break;
-    if (!coverOf(element)) continue;
+    // A hit test is slow on a large page.
+    const edges = edgesOf(item.box);
+    if (!walk.layers.some(([layer, rect]) => !sideOf(edges, rect, -1) && !holds(layer, element)) || !coverOf(element))
+      continue;
     if ('frame' in item) item.covered = true;
     else item.states = [...(item.states ?? []), 'covered'];
   }
