@@ -58,4 +58,15 @@ Now try a crash. The first command plays the recipe and is killed (kill -9) in t
 `);
   if (!values.model) console.error('To have a model do the job: npm start -- --model PROVIDER/NAME\n');
 }
+if (!crashed && (code === 0 || code === 1)) {
+  const [{ connect }, { homePath }] = await Promise.all([
+    import('../dist/client/client.js'),
+    import('../dist/local/home.js'),
+  ]);
+  const run = (await connect()).run(id);
+  if (await run.exists()) {
+    const report = await run.export('html', homePath('reports', `${id}.html`));
+    console.error(`To see each step, open this report in a browser:\n${report}`);
+  }
+}
 process.exitCode = crashed ? 0 : (code ?? 1);

@@ -11,11 +11,13 @@ import { exportCommand } from './commands/export.js';
 import { historyCommand } from './commands/history.js';
 import { listCommand } from './commands/list.js';
 import { loginCommand } from './commands/login.js';
+import { mcpCommand } from './commands/mcp.js';
 import { pauseCommand } from './commands/pause.js';
 import { pruneCommand } from './commands/prune.js';
 import { recipeCommand } from './commands/recipe.js';
 import { resumeCommand } from './commands/resume.js';
 import { runCommand } from './commands/run.js';
+import { serveCommand } from './commands/serve.js';
 import { startCommand } from './commands/start.js';
 import { statusCommand } from './commands/status.js';
 import { stopCommand } from './commands/stop.js';
@@ -42,6 +44,8 @@ const COMMANDS = [
   recipeCommand,
   batchCommand,
   verifyCommand,
+  serveCommand,
+  mcpCommand,
   doctorCommand,
   stopCommand,
   pruneCommand,

@@ -4,6 +4,7 @@ import { PLATFORM_NAMES, type PlatformName } from '../contract/platform.js';
 import type { Log } from '../workers/options.js';
 import type { Workers } from '../workers/shared.js';
 import { type DeviceFlags, deviceOptions, wholeNumber, withDeviceFlags } from './job-flags.js';
+import { say } from './output.js';
 
 export interface WorkerFlags extends DeviceFlags {
   agent?: boolean;
@@ -12,6 +13,10 @@ export interface WorkerFlags extends DeviceFlags {
   name?: string;
   lostAfter?: number;
 }
+
+const logWarnings: Log = (level, message, fields) => {
+  if (level !== 'info') say(fields?.run ? `${fields.run}: ${message}` : message, 'yellow');
+};
 
 function platforms(text: string, earlier: PlatformName[] = []): PlatformName[] {
   const platform = PLATFORM_NAMES.find((name) => name === text);
@@ -32,7 +37,7 @@ export function withWorkerFlags(command: Command): Command {
     );
 }
 
-export async function workersFrom(client: Client, flags: WorkerFlags, log?: Log): Promise<Workers> {
+export async function workersFrom(client: Client, flags: WorkerFlags, log: Log): Promise<Workers> {
   const { startWorkers } = await import('../workers/shared.js');
   const { agent, platform, sessions, name, lostAfter } = flags;
   return startWorkers(client, {
@@ -44,4 +49,26 @@ export async function workersFrom(client: Client, flags: WorkerFlags, log?: Log)
     lostAfterSeconds: lostAfter,
     log,
   });
+}
+
+/** Of a command that has workers beside its own work. */
+export interface SideWorkerFlags extends WorkerFlags {
+  workers: boolean;
+}
+
+export function withSideWorkerFlags(command: Command): Command {
+  return withWorkerFlags(command.option('--no-workers', 'leave the work to `steadyhand worker`'));
+}
+
+/** Runs the workers, if any are wanted, until `stopped` settles or one of them fails. */
+export async function serveQueues(
+  client: Client,
+  flags: SideWorkerFlags,
+  stopped: Promise<unknown>,
+  onReady?: () => void,
+): Promise<void> {
+  const workers = flags.workers ? await workersFrom(client, flags, logWarnings) : undefined;
+  onReady?.();
+  await Promise.race([stopped, workers?.done ?? stopped]);
+  await workers?.stop();
 }

@@ -16,3 +16,8 @@ export const imageSchema = sizeSchema.extend({
   format: imageFormatSchema,
 });
 export type Image = z.infer<typeof imageSchema>;
+
+export function mediaTypeOf(blob: BlobId): string {
+  const extension = blob.slice(blob.indexOf('.') + 1);
+  return { json: 'application/json', bin: 'application/octet-stream' }[extension] ?? `image/${extension}`;
+}

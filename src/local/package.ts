@@ -7,3 +7,7 @@ const root = dirname(createRequire(import.meta.url).resolve('steadyhand/package.
 export function packageFile(path: string): string {
   return join(root, path);
 }
+
+export function packageVersion(): string {
+  return createRequire(import.meta.url)('steadyhand/package.json').version;
+}
