@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { invoices } from '../../demo/invoices.mjs';
+import { startPortal } from '../../demo/portal.mjs';
 import type { Script } from '../support/model-server.js';
 import { useProduct } from '../support/product.js';
 import { click, DONE, latch, reply, serveModel, serveSite, type } from '../support/site.js';
-import { portalAgent, portalJob, SECRETS, servePortal } from './portal.js';
+import { portalAgent, portalJob, SECRETS } from './portal-job.js';
 
 const product = useProduct();
 const button = (name: string) => ({ role: 'button', name });
@@ -21,7 +22,8 @@ const statuses = (rows: { status: string }[]) => rows.map(({ status }) => status
 
 test('a job learned from one row is played for the others, each once, though its worker is killed', async () => {
   const held = latch();
-  const portal = await servePortal({ onSubmit: async (number) => (number === '1003' ? held.wait() : undefined) });
+  const portal = await startPortal({ onSubmit: async (number) => (number === '1003' ? held.wait() : undefined) });
+  onTestFinished(portal.close);
   const model = await serveModel(portalAgent);
   const numbers = ['1001', '1002', '1003', '1004'];
   const rows = product.file(
