@@ -6,6 +6,7 @@ import type { Recipe } from '../contract/recipe.js';
 import type { RunRecord } from '../contract/run.js';
 import { noteMendedRecipe } from '../store/recording.js';
 import type { StoredBatch } from '../store/stored-batch.js';
+import { isHeld } from './batch/open.js';
 import type { AgentContext } from './context.js';
 
 const POLL_MS = 200;
@@ -28,7 +29,7 @@ async function newerRecipe(batch: StoredBatch, run: string, recipe: BlobId): Pro
     if (ledger?.recipe?.blob !== recipe) return ledger?.recipe?.blob;
     if (holder === run) return undefined;
     // One that has ended found no repair, and one that waits for a person must not hold up the others.
-    const isAtWork = ledger.open.some(({ id, status }) => id === holder && status !== 'waiting' && status !== 'paused');
+    const isAtWork = ledger.open.some((row) => row.id === holder && !isHeld(row));
     if (isAtWork) await Context.current().sleep(POLL_MS);
     else turn++;
   }

@@ -48,10 +48,8 @@ export class BatchHandle {
           (await this.stored.result(index)) ?? (await this.stored.blankResult(record, index)),
         );
       const run = this.client.store.run(open.id);
-      const [blank, result] = await Promise.all([
-        this.stored.blankResult(record, index),
-        currentResult(run, await run.state()),
-      ]);
+      const blank = await this.stored.blankResult(record, index);
+      const result = await currentResult(run, await run.state());
       return rowResultSchema.parse({ ...blank, ...result, attempt: open.attempt });
     };
     const last = Math.min(runCount(record), from + limit - 1);

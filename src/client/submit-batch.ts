@@ -93,6 +93,8 @@ export async function submitBatch(
   if (earlier.cluster !== cluster) refuse(id, `is on another Temporal server (${earlier.cluster})`);
 
   const ledger = await stored.ledger();
+  if (settings.maxUsd && ledger?.usage.usd === null)
+    refuse(id, 'has used a model with no known price, so no cap can be kept');
   const isUnderWay = !earlier.cancelled && !(ledger?.round === earlier.round && hasEnded(ledger.status));
   const round = earlier.round + 1;
   // A retry that was killed goes on, and does not redo what it has redone.

@@ -135,7 +135,7 @@ test('a row that waits for a person gives up its place, and a parked batch can b
     (await batch.exists()) ? [(await batch.status()).status, ...statuses(await batch.rows())] : [];
 
   await expect.poll(now).toEqual(['waiting', 'waiting', 'waiting', 'completed']);
-  await expect.poll(started.stderr).toContain('steadyhand approve people-2');
+  await expect.poll(() => started.stderr()).toContain('steadyhand approve people-2');
   expect((await product.cli(['approve', 'people-1'])).code).toBe(0);
   await expect.poll(now).toEqual(['waiting', 'completed', 'waiting', 'completed']);
   expect((await started.kill('SIGINT')).stderr).toContain('steadyhand resume people');
