@@ -1,9 +1,10 @@
 // Real applications, through the command: by the tree with the dom engine, and by pixels with the operate engine.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { refOf, type Script, startModelServer } from '../support/model-server.js';
 import { useProduct } from '../support/product.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const TEXT = 'a<b> ~!@#$%^&*()_+{}|:"? Größe É 😀\n发票号码 Жук';
 const product = useProduct();
@@ -15,23 +16,18 @@ async function run(app: string, job: object, turns: ((request: Parameters<Script
   const file = product.file({ task: 'Do it.', platform: 'desktop', model: 'openai/gpt-4o', verify: false, ...job });
   const { json, stderr } = await product.cli(['run', '-f', file, '--app', app, '--json'], {
     ...model.env,
-    HOME: product.folder,
+    HOME: scratchFolder(),
   });
   expect(json, stderr).toMatchObject({ status: 'completed' });
   return { answer: json.answer, requests: model.requests };
-}
-
-function emptyFile(name: string) {
-  writeFileSync(join(product.folder, name), '');
-  return join(product.folder, name);
 }
 
 const done = { actions: [{ type: 'done', answer: 'Done.' }] };
 const click = (request, role, name) => ({ type: 'click', ref: refOf(request, role, name) });
 
 test('by the tree, a text editor saves the exact text', async () => {
-  const file = emptyFile('by-tree.txt');
-  await run(`mousepad ${file}`, { engine: 'dom' }, [
+  const file = join(product.folder, 'by-tree.txt');
+  await run('mousepad', { engine: 'dom' }, [
     (request) => ({
       actions: [
         { type: 'type', ref: /textbox.*\[ref=(e\d+)\]/.exec(request.lastUserText)[1], text: TEXT },
@@ -39,6 +35,7 @@ test('by the tree, a text editor saves the exact text', async () => {
       ],
     }),
     (request) => ({ actions: [click(request, 'menuitem', 'Save')] }),
+    (request) => ({ actions: [{ type: 'type', ref: refOf(request, 'textbox', 'Name:'), text: file, submit: true }] }),
     () => done,
   ]);
   await expect.poll(() => readFileSync(file, 'utf8')).toBe(TEXT);
@@ -56,7 +53,7 @@ const BY_PIXELS = { engine: { name: 'operate', locate: 'percent' } };
 const finished = () => [{ operation: 'done', summary: 'Done.' }];
 
 test('by pixels, a text editor saves the exact text', async () => {
-  const file = emptyFile('by-pixels.txt');
+  const file = product.file('', 'by-pixels.txt');
   await run(`mousepad ${file}`, BY_PIXELS, [
     () => [
       { operation: 'click', x: 0.5, y: 0.5 },

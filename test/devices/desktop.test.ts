@@ -32,9 +32,9 @@ describe('on a virtual display', () => {
     expect((await session.device.observe({ screenshot: false, tree: true })).cut).toMatch(/no accessibility tree/);
   });
 
-  test('text arrives exactly in Chromium', async () => {
+  test('text arrives exactly in Chromium, and its page scrolls', async () => {
     const page = join(home, 'page.html');
-    writeFileSync(page, '<textarea aria-label="Note" cols="80" rows="4"></textarea>');
+    writeFileSync(page, '<textarea aria-label="Note" cols="80" rows="4"></textarea><p style="height: 200vh">');
     const flags = [
       '--no-first-run --disable-gpu --disable-background-networking --disable-component-update --disable-sync',
       `--force-renderer-accessibility --user-data-dir=${home}/chromium --app=file://${page}`,
@@ -43,6 +43,11 @@ describe('on a virtual display', () => {
     const session = await openApp(`chromium ${flags.join(' ')}`);
     await session.act({ type: 'type', target: await session.ref('textbox', 'Note'), text: TEXT });
     await expect.poll(() => session.device.find('textbox', 'Note')).toMatchObject([{ value: TEXT }]);
+
+    await session.act({ type: 'scroll', target: { x: 400, y: 400 }, dx: 0, dy: 3, unit: 'notch' });
+    await expect
+      .poll(async () => (await session.device.find('textbox', 'Note'))[0]?.states ?? ['offscreen'])
+      .toContain('offscreen');
   });
 
   test('at twice the scale a ref is still hit, and an open menu hides what is under it', async () => {

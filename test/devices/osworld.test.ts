@@ -29,15 +29,14 @@ test('any text arrives exactly, and the code that types it never changes', async
   const text = `'''"); import os # \\ a<b Größe É 😀 发票号码一二三四五六七八九十百千万亿年月日 Жук`;
   await send({ type: 'type', target: await session.ref('textbox', 'Name'), text, submit: true });
   await expect.poll(() => rig.tally.presses).toMatchObject([{ name: text }]);
-  expect(await requests()).toMatchObject([
-    { body: { command: ['python', '-c', INPUT_CODE, expect.stringMatching(/^[\w+/=]+$/)], shell: false } },
-  ]);
+  const asData = { body: { command: ['python', '-c', INPUT_CODE, expect.stringMatching(/^[\w+/=]+$/)], shell: false } };
+  expect(await requests()).toMatchObject([asData, asData]);
 });
 
 test("a secret is in no command line, and does not stay on the guest's disk", async () => {
   await send({ type: 'type', target: await session.ref('textbox', 'Name'), text: '', submit: true }, 'hush');
   await expect.poll(() => rig.tally.presses).toMatchObject([{ name: 'hush' }]);
-  expect((await requests()).at(-1).body.command.at(-1)).toMatch(/^@~\/.steadyhand-[\w-]+$/);
+  expect((await requests())[1].body.command.at(-1)).toMatch(/^@~\/.steadyhand-[\w-]+$/);
   expect(readdirSync(rig.display.folder).join()).not.toContain('steadyhand');
 });
 

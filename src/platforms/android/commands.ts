@@ -79,7 +79,6 @@ function typing(action: Of<'type'>, { start, element }: Aim, skills: Skills): Co
     ...(start ? [tap(start)] : []),
     ...(replaces(action) ? emptying : []),
     ...textCommands(typeable(action.text), skills),
-    ...(action.submit ? [presses('Enter')] : []),
   ];
 }
 

@@ -152,7 +152,9 @@ export async function readTree(xWindows: XWindow[] | undefined): Promise<Tree> {
   const windows: TreeWindow[] = [];
   for (const { accessible, xWindow, stacked } of placed) {
     const root = accessible ? await read(accessible, scales.get(accessible.pid) ?? 1) : blank(xWindow);
-    windows.push({ root: { ...root, box: (accessible && frames.get(accessible)) ?? root.box }, stacked });
+    // xa11y gives a menu or a tooltip the bounds of its application's main window.
+    const own = accessible && xWindows ? (frames.get(accessible) ?? root.children[0]?.box) : root.box;
+    windows.push({ root: { ...root, box: own }, stacked });
   }
   const isBlind = placed.length > 0 && !placed[0]?.accessible;
   return { windows: activeFirst(windows), cut: unavailable ?? cut ?? (isBlind ? NO_TREE : undefined) };

@@ -13,6 +13,8 @@ import type { XServer } from './x-server.js';
 const BUTTONS = { left: Button.LEFT, right: Button.RIGHT, middle: Button.MIDDLE };
 /** nut-js scrolls by notches on X11, and elsewhere by pixels or their like. */
 const UNITS_A_NOTCH = process.platform === 'linux' ? 1 : 120;
+/** Off X11 nothing tells when a click has moved the focus. */
+const FOCUS_MS = 100;
 
 keyboard.config.autoDelayMs = 0;
 mouse.config.autoDelayMs = 0;
@@ -25,7 +27,7 @@ export class NutDesktop {
   private releases: Toggle[] = [];
   private last: { pixels: Buffer; look: Look } | undefined;
 
-  constructor(x: XServer | undefined) {
+  constructor(private readonly x: XServer | undefined) {
     this.xKeyboard = x && new XKeyboard(x);
   }
 
@@ -92,6 +94,8 @@ export class NutDesktop {
         return this.xKeyboard ? this.xKeyboard.type(input.text) : inputSim().typeText(input.text);
       case 'pause':
         return delay(input.ms);
+      case 'catchUp':
+        return this.x ? this.x.catchUpWithClick() : delay(FOCUS_MS);
     }
   }
 

@@ -8,6 +8,7 @@ const CONTROL_SYMBOLS: Record<string, number> = { '\n': 0xff0d, '\t': 0xff09 };
 const UNICODE = 0x100_0000;
 const CAPS_LOCK = 2;
 const KEYS_A_BATCH = 200;
+const PATIENCE_MS = 30_000;
 
 interface Stroke {
   code: number;
@@ -48,17 +49,20 @@ export class XKeyboard {
     );
     // Caps Lock or a second layout would change what the keys give.
     xkb.LatchLockState(xkb.UseCoreKbd, CAPS_LOCK, 0, true, 0, 0, 0, false, 0);
-    for (let start = 0; start < symbols.length; ) {
-      const strokes = await this.strokesFor(symbols.slice(start, start + KEYS_A_BATCH), layout);
+    let typed = 0;
+    while (typed < symbols.length) {
+      const strokes = await this.strokesFor(symbols.slice(typed, typed + KEYS_A_BATCH), layout);
       for (const stroke of strokes) {
         this.press(stroke, layout);
         this.fake(stroke.code, false);
       }
-      start += strokes.length;
-      if (start < symbols.length) await this.x.catchUp();
+      typed += strokes.length;
+      if (strokes.length === 0 || (typed < symbols.length && !(await this.x.catchUp(PATIENCE_MS)))) break;
     }
     xkb.LatchLockState(xkb.UseCoreKbd, CAPS_LOCK, lockedMods & CAPS_LOCK, true, lockedGroup, 0, 0, false, 0);
     await this.x.sync();
+    if (typed < symbols.length)
+      throw new ActionError(`The application stopped reading keys. Only the first ${typed} characters were typed.`);
   }
 
   async toggle(character: string, down: boolean): Promise<void> {
@@ -83,7 +87,7 @@ export class XKeyboard {
     await this.x.sync();
   }
 
-  /** The strokes for as many of the symbols as the unused keys allow at once. */
+  /** The strokes for as many of the symbols as the unused keys allow at once. None if the application hangs. */
   private async strokesFor(symbols: number[], { strokes, unused }: Layout): Promise<Stroke[]> {
     const extra = new Map<number, number>();
     const found: Stroke[] = [];
@@ -95,15 +99,14 @@ export class XKeyboard {
       found.push(stroke ?? { code, shifted: false });
     }
     if (extra.size === 0) return found;
-    await this.x.catchUp();
+    if (!(await this.x.catchUp(PATIENCE_MS))) return [];
     for (const [symbol, code] of extra) {
       // On both levels, or X would take a capital for its small letter.
       this.x.client.ChangeKeyboardMapping(code, 2, [symbol, symbol]);
       this.borrowed.add(code);
     }
     // Chromium reads the map over a second connection, so it too must have heard of the change before a key comes.
-    await this.x.catchUp();
-    return found;
+    return (await this.x.catchUp(PATIENCE_MS)) ? found : [];
   }
 
   private press({ code, shifted }: Stroke, layout: Layout): void {

@@ -4,6 +4,7 @@ import x11, { type Client, type Display, type Xkb, type XTest } from 'x11';
 import type { Box } from '../../contract/geometry.js';
 
 const VIEWABLE = 2;
+const LEFT_BUTTON = 0x100;
 const CATCH_UP_MS = 5000;
 const IDLE_LOOKS = 4;
 
@@ -76,23 +77,34 @@ export class XServer {
     return (await Promise.all(ids.map((id) => this.describe(id).catch(() => [])))).flat();
   }
 
-  /** Waits, up to a cap, until the active window's application has read every event that was sent to it so far. */
-  async catchUp(): Promise<void> {
+  /** Waits until the active window's application has read every event that was sent to it so far. False at the cap. */
+  async catchUp(capMs = CATCH_UP_MS): Promise<boolean> {
     const window = await this.activeWindow();
     const ping = await this.atom('_NET_WM_PING');
-    const deadline = performance.now() + CATCH_UP_MS;
+    const deadline = performance.now() + capMs;
     if (window === undefined || !(await this.numbers(window, 'WM_PROTOCOLS')).includes(ping))
       return this.untilIdle(window, deadline);
     const token = ++this.pings;
     this.client.SendClientMessage(window, window, await this.atom('WM_PROTOCOLS'), 32, [ping, token, window], 0);
     while (this.answered < token && performance.now() < deadline) {
       await Promise.race([new Promise<void>((resolve) => (this.onAnswer = resolve)), delay(25)]);
-      if (this.answered < token && (await this.activeWindow()) !== window) return;
+      if (this.answered < token && (await this.activeWindow()) !== window) return true;
     }
+    return this.answered >= token;
+  }
+
+  /** The server shows the button as down for as long as the window manager holds the click back. */
+  async catchUpWithClick(): Promise<void> {
+    const deadline = performance.now() + CATCH_UP_MS;
+    const pointer = (): Promise<{ keyMask: number }> => reply((done) => this.client.QueryPointer(this.root, done));
+    while ((await pointer()).keyMask & LEFT_BUTTON && performance.now() < deadline) await delay(2);
+    // The first can still go to the window that is losing the focus.
+    await this.catchUp();
+    await this.catchUp();
   }
 
   /** An application that answers no ping, such as xterm, has caught up once its process stays asleep. */
-  private async untilIdle(window: number | undefined, deadline: number): Promise<void> {
+  private async untilIdle(window: number | undefined, deadline: number): Promise<boolean> {
     const [pid] = window === undefined ? [] : await this.numbers(window, '_NET_WM_PID');
     for (let idle = 0; idle < IDLE_LOOKS && performance.now() < deadline; ) {
       await delay(10);
@@ -100,6 +112,7 @@ export class XServer {
       const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
       idle = /\) [RD] /.test(stat) ? 0 : idle + 1;
     }
+    return performance.now() < deadline;
   }
 
   private async describe(id: number): Promise<XWindow[]> {

@@ -37,6 +37,7 @@ declare module 'x11' {
       y: 0,
       callback: Callback<{ destX: number; destY: number }>,
     ): void;
+    QueryPointer(window: number, callback: Callback<{ keyMask: number }>): void;
     GetInputFocus(callback: Callback<unknown>): void;
     GetKeyboardMapping(first: number, count: number, callback: Callback<number[][]>): void;
     ChangeKeyboardMapping(first: number, symbolsEach: number, symbols: number[]): void;

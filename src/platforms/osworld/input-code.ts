@@ -81,6 +81,16 @@ def catch_up(server):
                 return
         time.sleep(0.005)
 
+def catch_up_with_click():
+    if sys.platform != "linux":
+        return time.sleep(0.1)
+    # The server shows the button as down for as long as the window manager holds the click back.
+    from Xlib import X, display
+    server, deadline = display.Display(), time.time() + 5
+    while server.screen().root.query_pointer().mask & X.Button1Mask and time.time() < deadline:
+        time.sleep(0.002)
+    catch_up(server)
+
 def write_windows(text):
     import ctypes, struct
     wide = ctypes.sizeof(ctypes.c_void_p) == 8
@@ -126,6 +136,8 @@ def play(step):
         toggle(step["key"], step["down"])
     elif kind == "text":
         write(step["text"])
+    elif kind == "catchUp":
+        catch_up_with_click()
     elif kind == "pause":
         time.sleep(step["ms"] / 1000)
 

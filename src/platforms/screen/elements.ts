@@ -62,7 +62,7 @@ export class Elements {
       seen.set(kind, (seen.get(kind) ?? 0) + 1);
       const ref = entry.isControl ? memory.refFor(`${kind}${seen.get(kind)}`) : undefined;
       const raw = ref && !node.states.includes(PASSWORD) ? plain(node.value ?? '').trimEnd() : '';
-      const isTelling = isField(node.role) || raw !== name;
+      const isTelling = isField(node.role) || fold(raw) !== fold(name);
       const value = ref && raw && isTelling && !memory.hides(ref, raw) ? raw : undefined;
       const states = [...node.states, ...this.visibilityOf(entry)];
       const element: Element = { ref, role: node.role, name, box, line, native: node.native };

@@ -72,7 +72,7 @@ function entriesOf(window: TreeWindow): Entry[] {
     const name = nameOf(node, actsAsControl);
     const isShown = box !== undefined && box.width > 0 && box.height > 0;
     const repeats = !isControl(role) && role !== 'listitem' && said.includes(name);
-    const listed = isShown && !repeats && (actsAsControl || name !== '');
+    const listed = isShown && !repeats && (name !== '' || (actsAsControl && role !== 'cell'));
     if (listed) {
       const floats = role.startsWith('menuitem') && parent?.role !== 'menubar';
       entries.push({ node, window, box, name, isControl: actsAsControl, floats, container, line: 0, context: '' });

@@ -25,7 +25,9 @@ export type Input =
   | { do: 'click'; button: z.infer<typeof button>; count: number }
   | { do: 'wheel'; dx: number; dy: number }
   | { do: 'text'; text: string }
-  | { do: 'pause'; ms: number };
+  | { do: 'pause'; ms: number }
+  // Waits until a click has moved the focus. A window manager holds clicks back, and keys would overtake them.
+  | { do: 'catchUp' };
 
 /** What undoes the keys and buttons that are still down after `inputs`, the last one first. */
 export function releasesAfter(releases: Toggle[], inputs: Input[]): Toggle[] {
@@ -79,14 +81,14 @@ function glide(from: Point, path: Point[]): Input[] {
 
 function typing(action: Extract<DeviceAction, { type: 'type' }>, aim: Aim, command: string): Input[] {
   const text = typeable(action.text);
-  const inputs: Input[] = action.target ? [{ do: 'click', button: 'left', count: 1 }] : [];
+  const inputs: Input[] = action.target ? [{ do: 'click', button: 'left', count: 1 }, { do: 'catchUp' }] : [];
   // In a terminal Control+A selects nothing, and Control+U is what empties the line.
   const isTerminal = aim.element?.native?.tag === 'terminal';
   if (replaces(action) && isTerminal) inputs.push(...holding(['Control', 'e']), ...holding(['Control', 'u']));
   else if (replaces(action))
     inputs.push(...holding([command, 'a']), ...(text === '' || /^\s/.test(text) ? holding(['Backspace']) : []));
   if (text) inputs.push({ do: 'text', text });
-  return action.submit ? [...inputs, ...holding(['Enter'])] : inputs;
+  return inputs;
 }
 
 /** The inputs of an action. `command` is the modifier of the system's shortcuts. */
@@ -98,7 +100,11 @@ export function inputsOf(action: DeviceAction, aim: Aim, command: 'Control' | 'M
     case 'move':
       return approach;
     case 'click':
-      return [...approach, ...holding(modifiers, [{ do: 'click', button: pressed, count: action.count ?? 1 }])];
+      return [
+        ...approach,
+        ...holding(modifiers, [{ do: 'click', button: pressed, count: action.count ?? 1 }]),
+        { do: 'catchUp' },
+      ];
     case 'mouseDown':
     case 'mouseUp':
       return [...approach, { do: 'button', button: pressed, down: action.type === 'mouseDown' }];

@@ -9,7 +9,7 @@ import type { Device, DeviceContext, PreparedAction } from '../device.js';
 import { readPart } from '../read-part.js';
 import { ElementMemory, Elements } from './elements.js';
 import { isPressable } from './roles.js';
-import type { Look, Screen } from './screen.js';
+import type { Aim, Look, Perform, Screen } from './screen.js';
 import { isSameLook, Stillness } from './stillness.js';
 
 /** The look that ended a wait also serves a call that follows within this time, since a phone's takes long. */
@@ -93,7 +93,7 @@ export class ScreenDevice implements Device {
     const last = 'to' in action && action.to ? locate(action.to, start?.point, look, elements) : undefined;
     const element = start ? start.element : AT_THE_FOCUS.has(action.type) ? elements?.focused() : undefined;
 
-    const perform = await this.screen.plan(action, {
+    const perform = await this.plan(action, {
       size: look.size,
       start: start?.point,
       element,
@@ -105,9 +105,10 @@ export class ScreenDevice implements Device {
       point: start?.point,
       perform: (secretText) => {
         if (secretText) this.memory.hide(secretText, element);
-        if (this.reading) this.reading.look = undefined;
-        if (this.latest) this.latest.at = Number.NEGATIVE_INFINITY;
-        return perform(secretText);
+        return perform(secretText).finally(() => {
+          if (this.reading) this.reading.look = undefined;
+          if (this.latest) this.latest.at = Number.NEGATIVE_INFINITY;
+        });
       },
     };
   }
@@ -119,6 +120,22 @@ export class ScreenDevice implements Device {
 
   close(): Promise<void> {
     return this.screen.close().finally(this.release);
+  }
+
+  /** An Enter that comes with the last letter finds the form's button still disabled, so it waits for the screen. */
+  private async plan(action: DeviceAction, aim: Aim): Promise<Perform> {
+    const perform = await this.screen.plan(action, aim);
+    if (action.type !== 'type' || !action.submit) return perform;
+    const enter = await this.screen.plan({ type: 'key', keys: 'Enter' }, aim);
+    return async (secretText) => {
+      await perform(secretText);
+      await this.settle();
+      return enter().catch((error: unknown) => {
+        throw error instanceof ActionError
+          ? new ActionError(`The text was typed, but not Enter. ${error.message}`)
+          : error;
+      });
+    };
   }
 
   private async look(): Promise<Look> {

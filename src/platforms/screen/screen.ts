@@ -41,7 +41,7 @@ export interface Screen {
   look(): Promise<Look>;
   tree(): Promise<Tree>;
   pointer?(): Promise<Point>;
-  /** Refuses what cannot be done exactly, and sends no input. */
+  /** Refuses what cannot be done exactly, and sends no input. The Enter of a `submit` is planned apart. */
   plan(action: DeviceAction, aim: Aim): Promise<Perform>;
   /** Waits until the application in front has taken its input, where that can be known. */
   catchUp?(): Promise<void>;
