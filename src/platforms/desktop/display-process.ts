@@ -42,7 +42,9 @@ async function connect(): Promise<{ calls: Calls; letGo(): Promise<void> }> {
       pointer: () => desktop.pointer(),
       send: (inputs) => desktop.send(inputs),
       tree: async () => readTree(await x?.windows()),
-      catchUp: async () => void (await x?.catchUp()),
+      catchUp: async () => {
+        await x?.catchUp();
+      },
       hasWindow: async () => (await x?.activeWindow()) !== undefined,
     },
   };
