@@ -46,7 +46,8 @@ export async function locate(
       request: (problem) => grounder.prompt(setup, description, image, problem),
       read: (reply) => {
         try {
-          return pointToDevice(grounder.parse(reply), view.space, observation.size);
+          const point = grounder.parse(reply);
+          return point && pointToDevice(point, view.space, observation.size);
         } catch (error) {
           throw error instanceof ActionError ? new UnusableReply(error.message) : error;
         }
@@ -54,5 +55,7 @@ export async function locate(
     },
     calls,
   );
-  return 'problem' in found ? { calls, ...found } : { calls, point: found.meaning };
+  if ('meaning' in found && found.meaning) return { calls, point: found.meaning };
+  // What is wrong with the grounder's replies is in `calls`. The planner would take it for a fault of its own.
+  return { calls, problem: 'Describe it in other words, or bring it into view first.' };
 }

@@ -67,7 +67,7 @@ export interface Decision {
   actions: Action[];
   /** A provider's warning that a person must accept before any of the actions runs. */
   safetyCheck?: string;
-  /** What was found so far, given on the last allowed step in place of actions. The run still ends as `exhausted`. */
+  /** What was found so far. It is the answer if a limit ends the run, which is still `exhausted`. */
   partialAnswer?: string;
   /** Notes that the model wants to see on every later turn. */
   memory?: string;
@@ -94,6 +94,6 @@ export interface Engine<Options = EngineOptions> {
 export interface Grounder {
   view(model: Model, screenshot: Size): View;
   prompt(setup: EngineSetup, description: string, image: ImageRef, problem?: string): ModelRequest;
-  /** A point in the view's space. Throws `UnusableReply`. */
-  parse(reply: ModelReply): Point;
+  /** A point in the view's space, or none if the model says that it is not there. Throws `UnusableReply`. */
+  parse(reply: ModelReply): Point | undefined;
 }
