@@ -14,7 +14,9 @@ import { outputValidator } from './output.js';
 const DEFAULT_STEPS = 50;
 
 function modelsOf(job: Job): Model[] {
-  return [job.model, job.grounder, ...job.fallback.map(({ model }) => model)].filter((model) => model !== undefined);
+  return [job.model, job.planModel, job.grounder, ...job.fallback.map(({ model }) => model)].filter(
+    (model) => model !== undefined,
+  );
 }
 
 /** A job with no model gets one from the keys that are set. A recipe does not: it must spend nothing unasked. */

@@ -23,7 +23,8 @@ function setupOf(job: Job, slot: number, model: Model): EngineSetup {
 
 /** The engine and the model behind an agent. */
 export async function equip(job: Job, agent: Agent): Promise<{ engine: Engine; setup: EngineSetup }> {
-  const model = job.fallback[agent.slot - 1]?.model ?? job.model ?? modelSchema.parse(agent.model);
+  const own = (agent.engine === 'plan' && job.planModel) || job.model;
+  const model = job.fallback[agent.slot - 1]?.model ?? own ?? modelSchema.parse(agent.model);
   const setup = setupOf(job, agent.slot, model);
   return { setup, engine: await loadEngine(agent.engine === 'plan' ? 'plan' : setup.options.name) };
 }
@@ -38,7 +39,7 @@ async function agentFor(job: Job, slot: number, model: Model, plans: boolean): P
   // Yutori's server sets the prompt and the tools itself.
   const misusesYutori = (model.provider === 'yutori' && name !== 'yutori') || job.grounder?.provider === 'yutori';
   const refusal = misusesYutori
-    ? 'The provider yutori works only as the model of the yutori engine, with no plan.'
+    ? 'The provider yutori works only as the model of the yutori engine. To plan above it, name a planModel.'
     : engine.refuses?.(setup);
   if (refusal) throw new UsageError(refusal);
   const secondLook = job.verify ?? setup.options.name === 'dom';
@@ -54,12 +55,15 @@ async function agentFor(job: Job, slot: number, model: Model, plans: boolean): P
 
 /** Who takes the run's turns, in order. Throws `UsageError` for a pairing that cannot work. */
 export async function lineUp(job: Job): Promise<Pick<Rules, 'agents' | 'subtaskAgents'>> {
-  const models = [job.model, ...job.fallback.map(({ model }) => model)];
-  const all = (plans: boolean): Promise<Agent[]> =>
-    Promise.all(models.flatMap((model, slot) => (model ? [agentFor(job, slot, model, plans)] : [])));
+  const all = (plans: boolean): Promise<Agent[]> => {
+    const fallbacks = job.fallback.map(({ model }) => (plans && model.provider === 'yutori' ? undefined : model));
+    const models = [plans && job.model ? (job.planModel ?? job.model) : job.model, ...fallbacks];
+    return Promise.all(models.flatMap((model, slot) => (model ? [agentFor(job, slot, model, plans)] : [])));
+  };
+  const plans = job.plan || job.planModel !== undefined;
   const needs = { screenshot: true, tree: false };
   const recipe: Agent[] = job.recipe
     ? [{ engine: 'recipe', model: null, slot: 0, needs, secondLook: job.verify ?? false, takesQuestions: false }]
     : [];
-  return { agents: [...recipe, ...(await all(job.plan))], subtaskAgents: job.plan ? await all(false) : [] };
+  return { agents: [...recipe, ...(await all(plans))], subtaskAgents: plans ? await all(false) : [] };
 }

@@ -57,6 +57,7 @@ export const jobFileSchema = z.strictObject({
     .optional()
     .describe('A recipe, or its path, to play before any model is asked'),
   plan: z.boolean().default(false).describe('Split the task into subtasks'),
+  planModel: modelSchema.optional().describe('The model that splits the task, if not `model`. It implies `plan`.'),
   verify: z.boolean().optional().describe('Put a claim of done to a second look; the default for dom only'),
   output: z.record(z.string(), z.unknown()).optional().describe('The JSON Schema of the result'),
   setup: setupSchema.optional(),

@@ -12,7 +12,7 @@ import type { ModelCall, Timing } from './step.js';
 export interface Agent {
   engine: string;
   model: string | null;
-  /** 0 for the job's own model, then the entries of `fallback`. */
+  /** 0 for the job's own model (for a planner, `planModel` if there is one), then the entries of `fallback`. */
   slot: number;
   needs: Needs;
   secondLook: boolean;

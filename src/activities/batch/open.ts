@@ -50,7 +50,7 @@ function playsFree({ ledger }: Pass, job: Job): boolean {
 
 function withShare(job: Job, share: Share | undefined): Job {
   if (share) return { ...job, limits: { ...job.limits, usd: share.limit } };
-  return { ...job, model: undefined, grounder: undefined, fallback: [] };
+  return { ...job, model: undefined, planModel: undefined, grounder: undefined, fallback: [] };
 }
 
 /** Writes the run's record, or says why the row gets no run. */
