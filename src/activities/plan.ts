@@ -44,7 +44,7 @@ export function toPlan(decision: Decision, reply: ModelReply, turn: Turn, screen
       actions,
       thought: clip([...thoughts].join('\n\n'), 8000),
       safetyCheck: decision.safetyCheck,
-      partialAnswer: decision.partialAnswer ?? decision.memory,
+      partialAnswer: decision.partialAnswer || decision.memory || undefined,
       signature: signatureOf(actions, turn, screen),
       imageSize: turn.view.image,
     };

@@ -52,7 +52,9 @@ function latest(log: LogEntry[], history: number | undefined): LogEntry[] {
 export function turnParts(turn: Turn<unknown>, options: { history?: number; treeTokens?: number }): Part[] {
   // The last step's results follow in full.
   const log = turn.log.map((entry, index) =>
-    index === turn.log.length - 1 && turn.results.length > 0 ? { ...entry, results: [] } : entry,
+    index === turn.log.length - 1 && turn.results.length > 0
+      ? { ...entry, results: entry.results.slice(0, -turn.results.length) }
+      : entry,
   );
   const { width, height } = turn.view.space;
   const sections = [

@@ -11,9 +11,9 @@ Reply with one JSON object and nothing else, holding one action:
 {"thought": "one short sentence", "memory": "optional", "actions": [{"type": "navigate", "task": "Sign in and open the list of orders"}]}
 
 Action types and their fields:
-- navigate: "task"; optional "url" to start from. Get somewhere or change something.
+- navigate: "task"; optional "url", which is opened first. Get somewhere or change something.
 - extract: "task". Read something off the screen and report it.
-- loop: "task" with {value} in it, "values": up to 100 texts. The task is done once for each. With "links": true each value is the URL to start from.
+- loop: "task" with {value} in it, "values": up to 100 texts. The task is done once for each. With "links": true each value is a URL, which is opened first.
 - ask: "question". For what only the user can know.
 - done: "answer"; "output" if the task gives a schema. Once the reports show that the whole task is finished.
 - fail: "reason". When the task cannot be done.
@@ -47,7 +47,7 @@ function readPlannerAction(wire: { type: string }): Action[] {
   if (order.type === 'navigate') return [{ type: 'subtask', task: order.task, url: order.url ?? undefined }];
   if (order.type === 'extract')
     return [{ type: 'subtask', task: `Change nothing. Find this and give it as your answer: ${order.task}` }];
-  const template = order.task.includes('{value}') ? order.task : `${order.task} (for: {value})`;
+  const template = order.task.includes('{value}') ? order.task : `For {value}: ${order.task}`;
   return order.values.map((value) => ({
     type: 'subtask',
     task: template.replaceAll('{value}', () => value),
@@ -59,8 +59,18 @@ function readPlannerAction(wire: { type: string }): Action[] {
 export const planEngine: Engine = {
   needs: () => ({ screenshot: true, tree: true }),
   view: ({ model }, screenshot) => pageView(model, screenshot),
-  prompt: (turn) => ({
-    request: { system: SYSTEM, messages: [{ role: 'user', parts: turnParts(turn, { history: 30 }) }] },
-  }),
-  parse: (reply) => readDecision(reply.message.text, readPlannerAction),
+  prompt(turn) {
+    // That a subtask was handed over is no success. Its report is among the notes.
+    const results = turn.results.filter(({ type }) => type !== 'subtask');
+    const parts = turnParts({ ...turn, results }, { history: 30 });
+    return { request: { system: SYSTEM, messages: [{ role: 'user', parts }] } };
+  },
+  parse(reply) {
+    let count = 0;
+    return readDecision(reply.message.text, (wire) => {
+      // Whatever stood behind a subtask, such as a claim of done, would be decided without its report.
+      if (++count > 1) throw new UnusableReply('Give one action, and decide the next once you have its report.');
+      return readPlannerAction(wire);
+    });
+  },
 };

@@ -96,6 +96,7 @@ export function readReply(
     summary: summary || undefined,
     // A response alone changes nothing on the screen, and the run goes on.
     actions: checked(withWords(actions.length > 0 ? actions : [waiting(0)], summary || think.content)),
+    partialAnswer: answer || undefined,
     memory: answer ? ANSWER_NOTE + answer : undefined,
   };
 }
