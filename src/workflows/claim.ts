@@ -3,7 +3,7 @@ import type { ActionOf } from '../contract/action.js';
 import { type Claim, MODEL_FAILED, type Screen, STOPPED } from '../contract/loop.js';
 import type { Step } from '../contract/step.js';
 import { sumUsage } from '../contract/usage.js';
-import type { Run } from './context.js';
+import { addLatest, type Run } from './context.js';
 import { budgetSpent } from './limits.js';
 import { consulting, isFailure } from './proxies.js';
 import { look, onDevice } from './session.js';
@@ -15,7 +15,8 @@ const MOST_REFUSED_CLAIMS = 3;
 /** What a model needs to judge the run from outside. */
 export function caseOf(state: State, screen: Screen, step: Step | undefined): Case {
   const { memory, subtask } = state.mind;
-  const agent = budgetSpent(state) ? undefined : agentsLeft(state).find(({ takesQuestions }) => takesQuestions);
+  const agents = [...agentsLeft(state), ...(subtask ? state.rules.agents : [])];
+  const agent = budgetSpent(state) ? undefined : agents.find(({ takesQuestions }) => takesQuestions);
   return {
     run: state.result.id,
     key: nextKey(state),
@@ -86,9 +87,10 @@ export async function stopUnlessDone(run: Run, stop: Ending): Promise<Ending> {
   const verdict = await examine(run, last).catch((error: unknown) => {
     if (!isFailure(error, MODEL_FAILED)) throw error;
   });
-  const calls = [...last.calls, ...state.calls.splice(0)];
-  const amended = { ...last, calls, usage: sumUsage(calls.map(({ usage }) => usage)), total: state.result.usage };
-  state.latest = state.latest.map((step) => (step.index === last.index ? amended : step));
+  // In a planned run the latest step can be a subtask's.
+  const latest = state.latest.at(-1) ?? last;
+  const calls = [...latest.calls, ...state.calls.splice(0)];
+  addLatest(state, { ...latest, calls, usage: sumUsage(calls.map(({ usage }) => usage)), total: state.result.usage });
   if (!verdict || 'problem' in verdict) return stop;
   return {
     status: 'completed',

@@ -1,6 +1,6 @@
 import { getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
 import { isPrivateQueue } from '../contract/queues.js';
-import type { RunResult, Status } from '../contract/run.js';
+import type { Status } from '../contract/run.js';
 import type { Step } from '../contract/step.js';
 import { bookkeeping, notifying } from './proxies.js';
 import type { State } from './state.js';
@@ -8,6 +8,7 @@ import type { Steering } from './steering.js';
 
 /** How a subtask keeps its run's queries current. */
 export const MIRROR = 'mirror';
+export type Mirrored = Pick<State, 'result' | 'session'> & { step?: Step };
 const LATEST_STEPS = 100;
 
 export interface Run {
@@ -26,12 +27,10 @@ export function addLatest(state: State, step: Step): void {
   state.latest = [...state.latest.filter(({ index }) => index < step.index), step].slice(-LATEST_STEPS);
 }
 
-export function mirror({ state }: Run): void {
-  if (!state.mind.subtask) return;
-  const news: [RunResult, Step | undefined] = [state.result, state.latest.at(-1)];
-  getExternalWorkflowHandle(state.result.id)
-    .signal(MIRROR, ...news)
-    .catch(() => undefined);
+export function mirror({ state, steering }: Run): void {
+  const { mind, result, session, latest } = state;
+  const news: Mirrored = { result, session, step: latest.at(-1) };
+  if (mind.subtask) steering.send(getExternalWorkflowHandle(result.id), MIRROR, news);
 }
 
 /** Stores where the run stands. The `last` report of an execution keeps its history as well. */

@@ -40,8 +40,7 @@ export function answerQueries(blank: RunResult, current: () => Run | undefined):
     (input) => {
       const run = current();
       const session = sessionToTakeOver(run);
-      // The model must look again, and be told, before it acts on this screen.
-      if (run && input?.action) run.steering.interrupted = true;
+      if (input?.action) run?.steering.interrupt();
       const key = `person-${workflowInfo().runId}-${++inputs}`;
       const { takeOver } = onQueue(session.queue, {
         scheduleToCloseTimeout: '30s',

@@ -8,7 +8,7 @@ import { sitOutPause } from './people.js';
 import { causeOf, consulting, isFailure } from './proxies.js';
 import { look, openSession } from './session.js';
 import { agentsLeft, countCalls, currentAgent, type Ending, nextKey, type State, tell } from './state.js';
-import { runSubtask } from './subtask.js';
+import { openSubtaskPage, runSubtask } from './subtask.js';
 import { takeTurn } from './turn.js';
 
 /** About 100 steps. A longer history would not replay within a workflow task's time-out. */
@@ -43,6 +43,7 @@ async function advance(run: Run): Promise<Ending | undefined> {
   if (!session) return openSession(run);
   if (state.subtasks.length > 0) return runSubtask(run);
   if (!screen) return look(run, currentAgent(state).needs).then(() => undefined);
+  if (mind.subtask?.url) return openSubtaskPage(run, screen, mind.subtask.url);
 
   const prediction = await run.steering.unlessHalted(() => predict(state, session, screen));
   if (!prediction) return undefined;

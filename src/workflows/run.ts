@@ -99,7 +99,7 @@ export async function subtaskRun(state: State): Promise<{ state: State; ending: 
   return CancellationScope.nonCancellable(async () => {
     const ending = await loopToEnd(run);
     await report(run, 'running', null, true);
-    await Promise.all(run.pending);
+    await Promise.all([...run.pending, run.steering.sent]);
     return { state: portable(run), ending: ending === 'roll-over' ? { status: 'exhausted', ofTask: true } : ending };
   });
 }

@@ -12,7 +12,14 @@ const MOST_FILES = 1000;
 
 /** What belongs to the agent of one task. A subtask gets its own. */
 export interface Mind {
-  subtask?: { task: string; lastStep: number };
+  subtask?: {
+    task: string;
+    lastStep: number;
+    /** The page that has yet to be opened for it. */
+    url?: string;
+    /** What it has found so far, which is reported if it does not finish. */
+    findings?: string;
+  };
   /** Its place in the line-up. */
   agent: number;
   memory?: BlobId;

@@ -22,6 +22,8 @@ export class Steering {
   child: Pick<ExternalWorkflowHandle, 'signal'> | undefined;
   /** Whether payloads are sealed. Assumed until the run knows. */
   sealed = true;
+  /** Settles once every signal to another workflow has arrived. */
+  sent: Promise<void> = Promise.resolve();
 
   constructor(public paused: boolean) {
     this.interrupted = paused;
@@ -80,8 +82,21 @@ export class Steering {
     return this.halted ? Promise.resolve(undefined) : this.unless(() => this.halted, work);
   }
 
+  /** A person has used the screen, so the agent at work must look again, and be told, before it acts. */
+  interrupt(): void {
+    this.interrupted = true;
+    if (this.paused) return;
+    this.forward(PAUSE, {});
+    this.forward(RESUME, {});
+  }
+
+  /** Temporal may deliver two signals that are sent together in either order, so each waits for the last. */
+  send(to: Pick<ExternalWorkflowHandle, 'signal'>, signal: string, payload: object): void {
+    // A workflow that has just ended has no use for it.
+    this.sent = this.sent.then(() => to.signal(signal, payload)).catch(() => undefined);
+  }
+
   forward(signal: string, payload: object): void {
-    // A child that has just ended has no use for it.
-    this.child?.signal(signal, payload).catch(() => undefined);
+    if (this.child) this.send(this.child, signal, payload);
   }
 }

@@ -1,11 +1,12 @@
 import { defineSignal, setHandler, startChild } from '@temporalio/workflow';
 import { clip } from '../contract/describe.js';
+import type { Screen } from '../contract/loop.js';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
-import type { RunResult } from '../contract/run.js';
 import { PAUSE } from '../contract/steering.js';
-import type { Step } from '../contract/step.js';
-import { addLatest, MIRROR, type Run, report } from './context.js';
+import { addLatest, MIRROR, type Mirrored, type Run, report } from './context.js';
+import { limitReached } from './limits.js';
 import { type Ending, newMind, nextKey, type State, tell } from './state.js';
+import { takeTurn } from './turn.js';
 
 const SUBTASK_STEPS = 30;
 const CARRIED_STEPS_CHARACTERS = 100_000;
@@ -24,21 +25,42 @@ export function portable({ state, steering }: Run): State {
   };
 }
 
+/** A subtask's first step, which asks no model: some engines have no action that opens an address. */
+export async function openSubtaskPage(run: Run, screen: Screen, url: string): Promise<Ending | undefined> {
+  const { mind } = run.state;
+  const plan = { thought: 'Open the page of the subtask.', actions: [{ type: 'navigate', url } as const] };
+  const ending = await takeTurn(run, screen, plan, 0, { engine: 'plan', model: null });
+  const { outcome, detail } = mind.previous?.actions[0] ?? {};
+  if (mind.subtask && outcome !== 'skipped') mind.subtask.url = undefined;
+  if (ending || (outcome !== 'failed' && outcome !== 'denied')) return ending;
+  return { status: 'failed', reason: `Its page could not be opened. ${detail}`, ofTask: true };
+}
+
+function reportOf(task: string, { status, answer, reason, output }: Ending, findings?: string): string {
+  const said = [
+    answer ?? reason,
+    output !== undefined && JSON.stringify(output),
+    status !== 'completed' && findings && `Found so far: ${findings}`,
+  ];
+  return `Subtask ${JSON.stringify(clip(task, 150))} ${status}: ${clip(said.filter(Boolean).join(' '), 2000)}`;
+}
+
 /** Has a child workflow do the planner's next subtask, and tells the planner how it went. */
 export async function runSubtask(run: Run): Promise<Ending | undefined> {
   const { state, steering } = run;
   const [next, ...later] = state.subtasks;
   if (!next) return undefined;
   await report(run, 'running');
-  const task = next.url ? `Go to ${next.url}. ${next.task}` : next.task;
-  const mind = newMind(state.subtaskAgent, { task, lastStep: state.result.steps + SUBTASK_STEPS });
+  const url = state.session?.abilities.actions.includes('navigate') ? next.url : undefined;
+  const task = next.url && !url ? `Go to ${next.url}. ${next.task}` : next.task;
+  const mind = newMind(state.subtaskAgent, { task, url, lastStep: state.result.steps + SUBTASK_STEPS });
   const workflowId = `${state.result.id}/subtask-${nextKey(state)}`;
   const handed: State = { ...state, mind, screen: undefined, subtasks: [], notes: [], latest: [], paused: false };
 
-  setHandler(defineSignal<[RunResult | undefined, Step | undefined]>(MIRROR), (result, step) => {
-    if (!steering.child || result?.id !== state.result.id) return;
-    state.result = result;
-    if (step) addLatest(state, step);
+  setHandler(defineSignal<[Mirrored?]>(MIRROR), (news) => {
+    if (!steering.child || news?.result?.id !== state.result.id) return;
+    Object.assign(state, { result: news.result, session: news.session });
+    if (news.step) addLatest(state, news.step);
   });
   const done = await steering
     .unless(
@@ -73,8 +95,11 @@ export async function runSubtask(run: Run): Promise<Ending | undefined> {
     subtaskAgent: back.mind.agent,
   });
   for (const step of back.latest.slice(-1)) addLatest(state, step);
-  if (!ending.ofTask) return ending;
-  const findings = ending.output === undefined ? (ending.answer ?? ending.reason ?? '') : JSON.stringify(ending.output);
-  tell(state, ...back.notes, `Subtask ${JSON.stringify(clip(task, 150))} ${ending.status}: ${clip(findings, 2000)}`);
+  const findings = back.mind.subtask?.findings;
+  const isAtLimit = ending.status === 'exhausted' && limitReached(state) !== undefined;
+  if (isAtLimit) result.answer = findings ?? result.answer;
+  // At a limit the loop itself ends the run, once it has seen whether the work is done.
+  if (!ending.ofTask && !isAtLimit) return ending;
+  tell(state, ...back.notes, reportOf(task, ending, findings));
   return undefined;
 }

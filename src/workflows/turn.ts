@@ -12,8 +12,9 @@ import { answerQuestion } from './question.js';
 import { currentAgent, type Ending, type State } from './state.js';
 import { settle, type Turn } from './turn-state.js';
 
-function newStep(state: State, screen: Screen, { thought }: Plan, predictMs: number): Step {
-  const { engine, model } = currentAgent(state);
+type Author = Pick<Step, 'engine' | 'model'>;
+
+function newStep(state: State, screen: Screen, { thought }: Plan, predictMs: number, { engine, model }: Author): Step {
   return {
     version: 1,
     index: ++state.result.steps,
@@ -112,10 +113,23 @@ async function afterUnknown(run: Run, action: Action): Promise<Ending | undefine
 }
 
 /** Carries out a plan as one step. However that goes, the step is recorded with a result for each action. */
-export async function takeTurn(run: Run, screen: Screen, plan: Plan, predictMs: number): Promise<Ending | undefined> {
+export async function takeTurn(
+  run: Run,
+  screen: Screen,
+  plan: Plan,
+  predictMs: number,
+  author: Author = currentAgent(run.state),
+): Promise<Ending | undefined> {
   const { state } = run;
-  state.result.answer = state.mind.subtask ? state.result.answer : (plan.partialAnswer ?? state.result.answer);
-  const turn: Turn = { plan, screen, actions: [...plan.actions], step: newStep(state, screen, plan, predictMs) };
+  const { subtask } = state.mind;
+  if (subtask) subtask.findings = plan.partialAnswer ?? subtask.findings;
+  else state.result.answer = plan.partialAnswer ?? state.result.answer;
+  const turn: Turn = {
+    plan,
+    screen,
+    actions: [...plan.actions],
+    step: newStep(state, screen, plan, predictMs, author),
+  };
   const ending = await performAll(run, turn).finally(() => record(run, turn));
   const unknown = turn.step.actions.find(({ outcome }) => outcome === 'unknown');
   return ending ?? (unknown && afterUnknown(run, unknown));
