@@ -12,6 +12,10 @@ const ROUTES = {
   '/soon': after(150, 'New'),
   '/ping': 'pong',
   '/hang': never,
+  '/events': (response) => {
+    response.setHeader('content-type', 'text/event-stream').write(':\n\n');
+    setTimeout(() => response.write('data: 1\n\n'), 200);
+  },
   '/poll': never,
   '/chunk.js': (response) => after(200, 'setTimeout(show, 100)')(response.setHeader('content-type', 'text/javascript')),
 };
@@ -33,6 +37,7 @@ test.each([
     'a scripted animation',
     `const end = performance.now() + 300; (function step() { out.style.marginLeft = performance.now() % 99 + 'px'; performance.now() < end ? requestAnimationFrame(step) : show() })()`,
   ],
+  ['an event stream', `new EventSource('/events').onmessage = () => show()`],
   ['a script loaded on demand', `await import('/chunk.js')`],
   ['a slow navigation', `setTimeout(() => location = '/soon', 50)`],
 ])('waits for %s, beside a poll', async (_name, action) => {

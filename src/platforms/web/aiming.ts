@@ -48,7 +48,7 @@ function toScreen({ x, y }: Point, at: Placement): Point {
   return { x: at.x + x * at.scale, y: at.y + y * at.scale };
 }
 
-export async function aimAtId(doc: Doc, id: number, use: Use): Promise<Aim> {
+async function aimAtId(doc: Doc, id: number, use: Use): Promise<Aim> {
   let spot = await doc.call('aim', id, use);
   let outer = await outwards(doc, spot.point ?? { x: 0, y: 0 });
   if (spot.point && outer.cover) {

@@ -1,6 +1,7 @@
 import type { Browser, LaunchOptions } from 'playwright-core';
 import { ActionError, messageOf } from '../../contract/errors.js';
 import { findChromium } from '../../local/chromium.js';
+import { withDeviceEnv } from '../../local/device-env.js';
 import { ignore } from './doc.js';
 import { Gate } from './gate.js';
 import { resolverRules } from './policy.js';
@@ -41,10 +42,11 @@ export function firstLine(error: unknown): string {
   );
 }
 
-async function launch(headed: boolean): Promise<Connection> {
+async function launch(headed: boolean, env: LaunchOptions['env']): Promise<Connection> {
   const [{ chromium }, executablePath] = await Promise.all([import('playwright-core'), findChromium()]);
   const options: LaunchOptions = {
     executablePath,
+    env,
     headless: !headed,
     args: [...FLAGS, ...(headed ? [] : HEADLESS_FLAGS), ...resolverRules()],
     // The host decides what a signal means for its sessions.
@@ -76,18 +78,20 @@ export async function attach(address: string): Promise<Connection> {
   return { browser, gate: await Gate.open(browser, true) };
 }
 
-const launched = new Map<boolean, Promise<Connection>>();
+const launched = new Map<string, Promise<Connection>>();
 
-/** The browser that sessions share. One that has died is replaced. */
-export async function sharedBrowser(headed: boolean): Promise<Connection> {
-  const known = launched.get(headed);
+/** The browser that sessions share: one headless, and one for each display. One that has died is replaced. */
+export async function sharedBrowser(headed: boolean, workerEnv?: Record<string, string>): Promise<Connection> {
+  const env = headed ? withDeviceEnv(workerEnv) : undefined;
+  const key = env ? `${env.DISPLAY} ${env.WAYLAND_DISPLAY}` : 'headless';
+  const known = launched.get(key);
   const connection = await known?.catch(ignore);
   if (connection && (await connection.gate.isAlive())) return connection;
   connection?.browser.close().catch(ignore);
-  const replacement = launched.get(headed);
+  const replacement = launched.get(key);
   if (replacement && replacement !== known) return replacement;
-  const started = launch(headed);
-  launched.set(headed, started);
+  const started = launch(headed, env);
+  launched.set(key, started);
   return started;
 }
 

@@ -128,6 +128,7 @@ export class WebDevice implements Device {
 
   private async free(): Promise<void> {
     const { context, connection, browserContext, borrowed, tabs } = this.session;
+    this.session.closing = true;
     try {
       if (context.profileFile) {
         const login = (await this.guarded(() => readLogin(this.session)).catch(ignore)) ?? this.latest;

@@ -23,7 +23,7 @@ async function open(context: DeviceContext): Promise<Device> {
   if (options.name !== 'web') throw new Error(`A browser cannot be opened with the options of ${options.name}.`);
   const checkpoint = context.checkpoint ? checkpointSchema.parse(context.checkpoint) : undefined;
   const profile = await profileAtStart(context);
-  const connection = await (address ? attach(address) : sharedBrowser(context.headed));
+  const connection = await (address ? attach(address) : sharedBrowser(context.headed, context.env));
   const session = await Session.open(context, options, connection, checkpoint?.login ?? profile).catch(
     async (error: unknown) => {
       if (!(await connection.gate.isAlive())) throw new DeviceLost('The browser has gone.');
@@ -44,7 +44,8 @@ async function open(context: DeviceContext): Promise<Device> {
 export const webPlatform: Platform = {
   open,
   async warm(headed) {
-    await sharedBrowser(headed);
+    // Only a session says which display a headed browser belongs on.
+    await (headed ? import('playwright-core') : sharedBrowser(false));
   },
   shutdown: closeBrowsers,
 };

@@ -17,7 +17,7 @@ import { NAVIGATION_ASKED, NEW_TAB, type Tab } from './tab.js';
 import { Tabs } from './tabs.js';
 import { NAVIGATION_MS, Traffic } from './traffic.js';
 
-export type WebOptions = Extract<PlatformOptions, { name: 'web' }>;
+type WebOptions = Extract<PlatformOptions, { name: 'web' }>;
 
 const MAX_NOTES_AN_ACTION = 20;
 
@@ -50,6 +50,7 @@ export class Session implements Guest {
   /** Secrets that have been typed, by the origin that got them. */
   readonly secrets = new Map<string, Set<string>>();
   contextId?: string;
+  closing = false;
   /** The latest refusal of a navigation. */
   refused?: string;
   private readonly noted = new Set<string>();
@@ -112,7 +113,7 @@ export class Session implements Guest {
   }
 
   note(text: string): void {
-    if (this.noted.has(text) || this.noted.size >= MAX_NOTES_AN_ACTION) return;
+    if (this.closing || this.noted.has(text) || this.noted.size >= MAX_NOTES_AN_ACTION) return;
     this.noted.add(text);
     this.context.emit({ note: text });
   }
@@ -147,8 +148,14 @@ export class Session implements Guest {
   }
 
   async save(name: string, body: () => AsyncIterable<Uint8Array>, frameId: string): Promise<void> {
-    await keepDownload(this.context, this.tabs.activity, name, (path) => writeFile(path, body(), { mode: 0o600 }));
+    await this.keep(name, (path) => writeFile(path, body(), { mode: 0o600 }));
     await this.discard(frameId);
+  }
+
+  private keep(name: string, write: (path: string) => Promise<void>): Promise<void> {
+    this.traffic.expectDownloads(-1);
+    this.tabs.activity.end(NEW_TAB);
+    return keepDownload(this.context, this.tabs.activity, name, write);
   }
 
   /** Closes a pop-up whose first navigation came to nothing. */
@@ -163,7 +170,7 @@ export class Session implements Guest {
   private async adopt(tab: Tab): Promise<void> {
     const { page, session } = tab;
     page.on('download', (download) => {
-      void keepDownload(this.context, this.tabs.activity, download.suggestedFilename(), async (path) => {
+      void this.keep(download.suggestedFilename(), async (path) => {
         await download.saveAs(path);
         await download.delete();
       });

@@ -9,8 +9,14 @@ const MAX_FRAMES = 20;
 
 /** Waits in a document and then in the frames that it shows. False if the time ran out. */
 async function calm(session: Session, doc: Doc, deadline: number, hasFrames: boolean): Promise<boolean> {
-  const wait = (): Promise<boolean> =>
-    doc.call('calm', Math.max(0, deadline - performance.now()), [...session.traffic.longPolls]);
+  const wait = async (): Promise<boolean> => {
+    const { traffic } = session;
+    const { quiet, downloads } = await doc.call('calm', Math.max(0, deadline - performance.now()), [
+      ...traffic.longPolls,
+    ]);
+    if (downloads > 0) traffic.expectDownloads(downloads);
+    return quiet;
+  };
   const quiet = await wait();
   const frames = hasFrames ? (await doc.call('frames')).slice(0, MAX_FRAMES) : [];
   if (frames.length === 0) return quiet;

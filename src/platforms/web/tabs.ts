@@ -9,7 +9,7 @@ import { DIALOG_OPEN, NAVIGATION_ASKED, NEW_TAB, REACTION_MS, Tab, type TabEvent
 
 const MAX_TABS = 30;
 
-export interface TabHooks {
+interface TabHooks {
   note(text: string): void;
   /** Sets up a page that has just become the session's. */
   adopt(tab: Tab): Promise<void>;

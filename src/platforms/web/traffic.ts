@@ -5,11 +5,15 @@ import { NAVIGATION_ASKED, NEW_TAB, REACTION_MS, type Tab } from './tab.js';
 import type { Tabs } from './tabs.js';
 
 export const NAVIGATION_MS = 30_000;
-export const STILL_LOADING = 'The page is still loading.';
+const STILL_LOADING = 'The page is still loading.';
 /** How long each kind of request holds the wait. The page's own scripts account for fetch and XHR. */
 const PATIENCE_MS: Record<string, number> = { script: 5000, stylesheet: 5000, font: 1000, image: 1000 };
+const FILE_TYPES = /^(application\/(octet-stream|zip|vnd\.)|text\/csv)/i;
+/** Some documents never end. */
+const BODY_MS = 10_000;
 const FRAME_MS = 5000;
 const MAX_FAILURES = 3;
+const DOWNLOAD_DUE = Symbol('download due');
 
 function shortUrl(request: Request): string {
   return clip(request.url().replace(/[?#].*/s, ''), 200);
@@ -22,7 +26,10 @@ export class Traffic {
   private readonly reads = new Set<Request>();
   private readonly earlier = new Set<string>();
   private answeredPoll = { endpoint: '', at: 0 };
+  private readonly resources = new Set<string>();
   private failures = 0;
+  /** Downloads that were asked for, less those that have begun. */
+  private downloadsDue = 0;
   private loaded = false;
   private acting = false;
 
@@ -33,13 +40,22 @@ export class Traffic {
 
   begin(): void {
     this.reads.clear();
+    this.resources.clear();
     this.failures = 0;
+    this.downloadsDue = 0;
     this.loaded = false;
     this.acting = true;
   }
 
   end(): void {
     this.acting = false;
+  }
+
+  /** The browser announces a download some time after the click or the response. One that begins counts as -1. */
+  expectDownloads(count: number): void {
+    this.downloadsDue += count;
+    if (this.downloadsDue > 0) this.tabs.activity.start(DOWNLOAD_DUE, REACTION_MS);
+    else this.tabs.activity.end(DOWNLOAD_DUE);
   }
 
   /** Called when the wait ran out. */
@@ -57,6 +73,7 @@ export class Traffic {
       this.longPolls.add(endpoint);
     if (request.isNavigationRequest()) {
       this.loaded = true;
+      this.resources.clear();
       if (place.main) activity.start(request, NAVIGATION_MS, STILL_LOADING);
       else activity.start(request, FRAME_MS);
       activity.end(NAVIGATION_ASKED);
@@ -64,8 +81,12 @@ export class Traffic {
       if (this.earlier.size < 500) this.earlier.add(endpointOf(request.method(), request.url()));
     } else if (type === 'fetch' || type === 'xhr') {
       if (request.method() === 'GET') this.reads.add(request);
-    } else if (PATIENCE_MS[type] && (this.loaded || !this.earlier.has(endpointOf('GET', request.url())))) {
-      activity.start(request, PATIENCE_MS[type]);
+    } else if (PATIENCE_MS[type]) {
+      // A script or picture that is asked for again and again is a poll.
+      const resource = endpointOf('GET', request.url());
+      const repeats = this.resources.has(resource) || (!this.loaded && this.earlier.has(resource));
+      if (!repeats) activity.start(request, PATIENCE_MS[type]);
+      this.resources.add(resource);
     }
   }
 
@@ -75,7 +96,11 @@ export class Traffic {
     if (!place) return;
     const status = response.status();
     if (status >= 400) this.report(request, place.main, `was answered with HTTP ${status}`);
-    if (!request.isNavigationRequest() || !place.main) return;
+    if (!request.isNavigationRequest()) return;
+    const { 'content-disposition': disposition = '', 'content-type': type = '' } = response.headers();
+    if (status === 200 && (/^attachment/i.test(disposition) || FILE_TYPES.test(type))) return this.expectDownloads(1);
+    if (!place.main) return;
+    if (this.tabs.activity.has(request)) this.tabs.activity.start(request, BODY_MS, STILL_LOADING);
     if (place.tab) place.tab.posted = request.method() !== 'GET';
     else if (status < 300 || status >= 400) this.tabs.activity.start(NEW_TAB, REACTION_MS);
   }

@@ -6,6 +6,11 @@ const MAX_ANIMATION_ROUNDS = 3;
 const roots = new Set<ShadowRoot>();
 let earlier = new WeakSet<Animation>();
 let rounds = 0;
+let downloads = 0;
+
+navigation.addEventListener('navigate', ({ downloadRequest }) => {
+  if (downloadRequest !== null) downloads++;
+});
 
 /** A document does not list the animations of its shadow roots. */
 export function watchRoot(root: ShadowRoot): void {
@@ -46,11 +51,19 @@ export async function nextFrame(): Promise<void> {
 export function begin(): void {
   earlier = new WeakSet(animations());
   rounds = 0;
+  downloads = 0;
   ask('begin');
 }
 
-/** Waits for what the action or the page's loading started. False if the time ran out. */
-export async function calm(capMs: number, longPolls: string[]): Promise<boolean> {
+/** Waits for what the action or the page's loading started, and counts the downloads that links asked for. */
+export async function calm(capMs: number, longPolls: string[]): Promise<{ quiet: boolean; downloads: number }> {
+  const result = { quiet: await wait(capMs, longPolls), downloads };
+  downloads = 0;
+  return result;
+}
+
+/** False if the time ran out. */
+async function wait(capMs: number, longPolls: string[]): Promise<boolean> {
   if (!runsScripts()) return true;
   const deadline = performance.now() + capMs;
   for (const endpoint of longPolls) ask(`ignore ${endpoint}`);

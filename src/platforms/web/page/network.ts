@@ -192,6 +192,8 @@ function trackSockets(): void {
     const chain = cause();
     channel.addEventListener('open', () => {
       channels.set(channel, 0);
+      // A stream that a click opens is opened for its first message.
+      if (channel instanceof EventSource && isLive(chain) && !isLoading()) expectPush(kindOf(channel.url));
       release?.();
       resume(chain);
     });

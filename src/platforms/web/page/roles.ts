@@ -11,7 +11,7 @@ const WIDGETS = new Set(
   option textbox treeitem`.split(/\s+/),
 );
 const INPUT_ROLES: Record<string, string> = { file: 'button', color: 'button' };
-export const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary,option,[contenteditable]';
+const NATIVE_CONTROLS = 'a[href],area[href],button,input,select,textarea,summary,option,[contenteditable]';
 
 export function isToggle(element: Element | null): element is HTMLInputElement {
   return element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type);

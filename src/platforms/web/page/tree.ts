@@ -12,7 +12,7 @@ import { anchors, type Edges, edgesOf, escapes, isFar, NEAR, overflows, partInVi
 
 const MAX_ITEMS = 1200;
 const MAX_RUN = 2000;
-const WALK_BUDGET_MS = 1500;
+const WALK_BUDGET_MS = 5000;
 const COVER_BUDGET_MS = 40;
 /** Long lists are passed over this many nodes at a time. */
 const STRIDE = 64;
@@ -34,7 +34,7 @@ class Walk {
   /** Positioned elements, which may cover others. */
   readonly layers: [Element, Edges][] = [];
   cut = false;
-  private readonly deadline = performance.now() + WALK_BUDGET_MS;
+  private readonly deadline: number;
   private readonly range = document.createRange();
   private readonly anchors: Set<Node>;
   private run?: Item;
@@ -44,6 +44,8 @@ class Walk {
 
   constructor(private readonly viewport: Edges) {
     this.anchors = anchors(viewport);
+    // The first hit test also pays for the page's pending layout.
+    this.deadline = performance.now() + WALK_BUDGET_MS;
   }
 
   visit(element: Element, outer: Scope): void {
