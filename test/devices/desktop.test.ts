@@ -44,7 +44,7 @@ describe('on a virtual display', () => {
     await session.act({ type: 'type', target: await session.ref('textbox', 'Note'), text: TEXT });
     await expect.poll(() => session.device.find('textbox', 'Note')).toMatchObject([{ value: TEXT }]);
 
-    await session.act({ type: 'scroll', target: { x: 400, y: 400 }, dx: 0, dy: 3, unit: 'notch' });
+    await session.act({ type: 'scroll', target: { x: 400, y: 400 }, dx: 0, dy: 3, unit: 'page' });
     await expect
       .poll(async () => (await session.device.find('textbox', 'Note'))[0]?.states ?? ['offscreen'])
       .toContain('offscreen');
