@@ -39,7 +39,7 @@ export async function begin(context: AgentContext, input: Beginning): Promise<{ 
   const state = await run.state();
   if (state && state.execution !== input.execution)
     throw new UsageError(`The id ${run.id} has been run before, and is never run twice.`);
-  if (!state) await run.saveState({ execution: input.execution, result: blankResult(run.id) });
+  if (!state) await run.saveStateInOrder({ execution: input.execution, result: blankResult(run.id) }, 0);
 
   try {
     const rules = await admit(record.job, context);

@@ -9,6 +9,7 @@ import { callModel } from '../models/call.js';
 import { ModelError } from '../models/errors.js';
 import type { StoredRun } from '../store/stored-run.js';
 import type { AgentContext } from './context.js';
+import { awaitTurn, holdOthers } from './pace.js';
 
 const savedReplySchema = z.object({
   version: z.literal(1),
@@ -18,6 +19,8 @@ const savedReplySchema = z.object({
   usage: usageSchema,
   raw: z.unknown(),
 });
+
+const failuresSchema = z.object({ version: z.literal(1), failures: z.number() });
 
 const ASKS = 3;
 
@@ -34,8 +37,7 @@ export function isOverflow(error: unknown): boolean {
 }
 
 /** Temporal does the waiting and the retrying. This only says whether to, and for how long. */
-function toFailure(error: ModelError, model: Model): ApplicationFailure {
-  const { attempt } = Context.current().info;
+function toFailure(error: ModelError, model: Model, attempt: number): ApplicationFailure {
   const wait = error.retryAfterMs;
   const message = error.message.includes(model.name) ? error.message : `${modelLabel(model)}: ${error.message}`;
   const waitNote = wait ? ` (told to wait ${Math.ceil(wait / 1000)} s)` : '';
@@ -50,6 +52,14 @@ function toFailure(error: ModelError, model: Model): ApplicationFailure {
   return ApplicationFailure.nonRetryable(message + tries, MODEL_FAILED, error.kind);
 }
 
+/** Counted apart from Temporal's attempts, which a killed worker or a store's outage uses up as well. */
+async function countFailure(run: StoredRun, key: string): Promise<number> {
+  const name = `${key}/failures`;
+  const failures = ((await run.findJson(run.replyId(name), failuresSchema))?.failures ?? 0) + 1;
+  await run.saveReply(name, { version: 1, failures });
+  return failures;
+}
+
 /** One model call. Its reply is stored first, so a retry after a lost acknowledgement does not pay twice. */
 export async function consult(
   context: AgentContext,
@@ -58,18 +68,25 @@ export async function consult(
 ): Promise<{ reply: ModelReply; call: ModelCall }> {
   const { info, cancellationSignal: signal } = Context.current();
   const startedAt = performance.now();
+  let waitedMs = 0;
   let reply: ModelReply | undefined =
     info.attempt > 1 ? await run.findJson(run.replyId(key), savedReplySchema) : undefined;
   if (!reply) {
     const { env, trusted } = context;
-    reply = await callModel(model, request, { env, trusted, signal, readBlob: (blob) => run.blob(blob) }).catch(
-      (error: unknown) => {
-        throw error instanceof ModelError && !signal.aborted ? toFailure(error, model) : error;
+    const turn = async (): Promise<void> => {
+      waitedMs = await awaitTurn(context, model);
+    };
+    reply = await callModel(model, request, { env, trusted, signal, turn, readBlob: (blob) => run.blob(blob) }).catch(
+      async (error: unknown) => {
+        if (!(error instanceof ModelError) || signal.aborted) throw error;
+        if (error.kind === 'retry' && error.retryAfterMs) await holdOthers(context, model, error.retryAfterMs);
+        throw toFailure(error, model, await countFailure(run, `${key}/${modelLabel(model)}`));
       },
     );
     await run.saveReply(key, { ...reply, version: 1 });
   }
-  const ms = Math.round(performance.now() - startedAt);
+  // Waiting for a rate limit is no active time.
+  const ms = Math.max(0, Math.round(performance.now() - startedAt - waitedMs));
   return {
     reply,
     call: {

@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
+import type { Session } from '../contract/loop.js';
 import { MAY_ACT } from '../contract/steering.js';
 import type { PlatformContext } from './context.js';
 
@@ -17,28 +18,33 @@ const workerStartedAt = Date.now();
  */
 export class Gate {
   private readonly info = Context.current().info;
-  private confirmedAt =
-    this.info.attempt === 1 && this.info.scheduledTimestampMs > workerStartedAt
-      ? Math.min(this.info.scheduledTimestampMs, Date.now())
-      : 0;
+  private readonly withinMs: number;
+  private confirmedAt: number;
   private isShut = false;
 
   constructor(
     private readonly context: PlatformContext,
-    private readonly run: string,
+    private readonly session: Session,
     private readonly key: string,
-  ) {}
+  ) {
+    const { attempt, scheduledTimestampMs } = this.info;
+    const isFirst = attempt === 1 && !session.isRepeat && scheduledTimestampMs > workerStartedAt;
+    this.confirmedAt = isFirst ? Math.min(scheduledTimestampMs, Date.now()) : 0;
+    // No action may begin once the run could have moved to another machine.
+    this.withinMs = Math.min(ACT_WITHIN_MS, (session.lostAfterMs ?? Infinity) - FRESH_MS);
+  }
 
   /** The time until which an action may begin, or 0 if the workflow no longer wants it. */
   async deadline(): Promise<number> {
-    const now = Date.now();
-    if (!this.isShut && now - this.confirmedAt > FRESH_MS) {
-      // In a subtask, the run knows of a pause first, and the child knows which step is due.
-      const workflows = new Set([this.run, this.info.workflowExecution?.workflowId ?? this.run]);
+    // In a subtask, the run knows of a pause first, and the child knows which step is due.
+    const { run } = this.session;
+    const workflows = new Set([run, this.info.workflowExecution?.workflowId ?? run]);
+    // An answer that took most of the allowed time, as through an outage, is asked for again.
+    for (let age = FRESH_MS; !this.isShut && Date.now() - this.confirmedAt > age; age = this.withinMs / 2) {
+      this.confirmedAt = Date.now();
       this.isShut = (await Promise.all([...workflows].map((id) => this.ask(id)))).includes(false);
-      this.confirmedAt = now;
     }
-    return this.isShut ? 0 : this.confirmedAt + ACT_WITHIN_MS;
+    return this.isShut ? 0 : this.confirmedAt + this.withinMs;
   }
 
   /** With no agent worker there is no answer, and the step waits for one. */

@@ -14,7 +14,7 @@ export async function report({ store }: AgentContext, { latest, ...state }: Repo
   const run = store.run(state.result.id);
   // First, so that whoever sees that the run has ended finds all of its steps.
   if (latest) await run.saveStep(latest);
-  await run.saveState(state);
+  await run.saveStateInOrder(state, activityInfo().scheduledTimestampMs);
 }
 
 /** The last report of a workflow execution. It also keeps the execution's history, which Temporal will delete. */

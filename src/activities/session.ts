@@ -23,6 +23,7 @@ export async function open(context: PlatformContext, { key, resumeAt, ...opening
   const { host, settings, lostAfterMs } = context;
   const run = context.store.run(opening.run);
   const { job, secrets: named } = await loadJob(run);
+  const askedAt = Context.current().info.scheduledTimestampMs;
   const id = digest(`${run.id}/${key}`).slice(0, 16);
   const [secrets, uploads] = await Promise.all([
     context.secrets(named),
@@ -42,6 +43,7 @@ export async function open(context: PlatformContext, { key, resumeAt, ...opening
       id,
       run: run.id,
       address,
+      askedAt,
       uploads: names,
       platform,
       allow,
@@ -53,7 +55,7 @@ export async function open(context: PlatformContext, { key, resumeAt, ...opening
     } as const;
     try {
       const opened = await host.call('open', { spec, secrets, uploads });
-      return { run: run.id, id, queue: settings.queue, lostAfterMs, events: 0, sealedAnswers: [], ...opened };
+      return { run: run.id, id, queue: settings.queue, lostAfterMs, askedAt, events: 0, sealedAnswers: [], ...opened };
     } catch (error) {
       await context.release(spec);
       throw error;

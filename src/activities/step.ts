@@ -84,7 +84,7 @@ async function perform(
 /** Performs a turn's actions and takes the next look. Run again, it gets from the host what became of each. */
 export async function step(context: PlatformContext, batch: Batch): Promise<Performance> {
   const { session, needs } = batch;
-  const gate = new Gate(context, session.run, batch.key);
+  const gate = new Gate(context, session, batch.key);
   const results: ActionResult[] = [];
   const timing = { act: 0, settle: 0 };
   for (const [index, action] of batch.actions.entries()) {

@@ -7,6 +7,7 @@ import { answerCommand } from './commands/answer.js';
 import { batchCommand } from './commands/batch.js';
 import { cancelCommand } from './commands/cancel.js';
 import { doctorCommand } from './commands/doctor.js';
+import { drainCommand } from './commands/drain.js';
 import { exportCommand } from './commands/export.js';
 import { historyCommand } from './commands/history.js';
 import { listCommand } from './commands/list.js';
@@ -31,6 +32,7 @@ const COMMANDS = [
   resumeCommand,
   startCommand,
   workerCommand,
+  drainCommand,
   listCommand,
   statusCommand,
   historyCommand,

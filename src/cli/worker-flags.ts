@@ -12,6 +12,8 @@ export interface WorkerFlags extends DeviceFlags {
   sessions?: number;
   name?: string;
   lostAfter?: number;
+  metrics?: string;
+  health?: string;
 }
 
 const logWarnings: Log = (level, message, fields) => {
@@ -34,12 +36,14 @@ export function withWorkerFlags(command: Command): Command {
       '--lost-after <SECONDS>',
       'how long its runs wait for it before they move to another worker (default: 120)',
       wholeNumber,
-    );
+    )
+    .option('--metrics <[IP:]PORT>', 'serve Prometheus metrics there; on loopback unless an IP is given')
+    .option('--health <[IP:]PORT>', 'serve a health check there');
 }
 
 export async function workersFrom(client: Client, flags: WorkerFlags, log: Log): Promise<Workers> {
   const { startWorkers } = await import('../workers/shared.js');
-  const { agent, platform, sessions, name, lostAfter } = flags;
+  const { agent, platform, sessions, name, lostAfter, metrics, health } = flags;
   return startWorkers(client, {
     ...deviceOptions(flags),
     agent,
@@ -47,6 +51,8 @@ export async function workersFrom(client: Client, flags: WorkerFlags, log: Log):
     sessions,
     name,
     lostAfterSeconds: lostAfter,
+    metrics,
+    health,
     log,
   });
 }

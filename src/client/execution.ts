@@ -17,6 +17,7 @@ import type { Temporal } from '../temporal/connect.js';
 import { currentResult } from './summary.js';
 
 const RECONNECT_MS = 500;
+const DESCRIBE_MS = 3000;
 const UPDATE_MS = 35_000;
 
 /** A run's workflow in Temporal. */
@@ -90,6 +91,20 @@ export class Execution {
         await sleep(RECONNECT_MS, undefined, { signal }).catch(() => undefined);
       }
     }
+  }
+
+  /** Why the workflow is making no headway, if it is not. If it has closed without a result, the store is told why. */
+  async hindrance(): Promise<string | undefined> {
+    const { client } = this.temporal;
+    const { status, raw } = await client.withDeadline(Date.now() + DESCRIBE_MS, () => this.handle.describe());
+    if (status.name !== 'RUNNING') return this.closed(AbortSignal.timeout(DESCRIBE_MS)).then(() => undefined);
+    const held = raw.pendingActivities?.find(({ lastFailure }) => lastFailure);
+    if (!held?.lastFailure) return undefined;
+    const { payloadCodecs, failureConverter, payloadConverter } = client.options.loadedDataConverter;
+    const { message, encodedAttributes: sealed } = held.lastFailure;
+    const [encodedAttributes] = (sealed && (await payloadCodecs[0]?.decode([sealed]))) ?? [];
+    const cause = failureConverter.failureToError({ message, encodedAttributes }, payloadConverter);
+    return `Trying ${held.activityType?.name} again (attempt ${held.attempt}): ${cause.message}`;
   }
 
   private async ensureExists(): Promise<void> {

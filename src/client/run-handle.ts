@@ -61,6 +61,20 @@ export class RunHandle {
     return (await summarize(this.stored)) ?? this.notFound();
   }
 
+  /** The status, with what only Temporal knows: a fault that is being retried, or a workflow that has been ended. */
+  async diagnose(): Promise<RunSummary> {
+    const [stored, { cluster }] = await Promise.all([this.status(), this.record()]);
+    if (stored.status !== 'running' && stored.status !== 'queued') return stored;
+    // Looking starts no server.
+    const isEmbedded = cluster === 'embedded' || !(await import('../temporal/settings.js')).hasClusterSettings();
+    if (isEmbedded && !(await import('../temporal/embedded.js')).embeddedServerProcess()) return stored;
+    const hindrance = await this.execution()
+      .then((execution) => execution.hindrance())
+      .catch(() => undefined);
+    const status = await this.status();
+    return hindrance && !hasEnded(status.status) && !status.waiting ? { ...status, reason: hindrance } : status;
+  }
+
   /** Waits for the run to end. */
   async result(): Promise<RunResult> {
     let result: RunResult | undefined;

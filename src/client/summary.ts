@@ -1,7 +1,8 @@
 import { modelLabel } from '../contract/model.js';
 import { shownTask } from '../contract/placeholders.js';
+import { isPrivateQueue } from '../contract/queues.js';
 import { blankResult } from '../contract/result.js';
-import { hasEnded, type RunResult, type RunState, type RunSummary } from '../contract/run.js';
+import { hasEnded, type RunRecord, type RunResult, type RunState, type RunSummary } from '../contract/run.js';
 import type { StoredRun } from '../store/stored-run.js';
 
 /** The state is written when the status changes, so the latest step and a pause that no worker has seen are added. */
@@ -18,6 +19,13 @@ export async function currentResult(run: StoredRun, state: RunState | undefined)
   };
 }
 
+/** What a run waits for before any worker has reported on it. */
+function awaited({ id, queue, batch }: RunRecord): string {
+  return isPrivateQueue(queue)
+    ? `Waiting for the command that started it. If that has ended: steadyhand resume ${batch ?? id}`
+    : 'Waiting for an agent worker. Start one with: steadyhand worker';
+}
+
 /** Undefined if there is no such run. */
 export async function summarize(run: StoredRun): Promise<RunSummary | undefined> {
   const state = await run.state();
@@ -27,6 +35,7 @@ export async function summarize(run: StoredRun): Promise<RunSummary | undefined>
   const { job, createdAt, batch } = record;
   return {
     ...result,
+    reason: result.reason ?? (result.status === 'queued' ? awaited(record) : null),
     task: shownTask(job),
     platform: job.platform.name,
     engine: job.recipe ? 'recipe' : job.engine.name,

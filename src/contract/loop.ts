@@ -41,6 +41,10 @@ export interface Session {
   queue: string;
   /** How long that queue may go unanswered before the worker counts as lost. Absent on a private queue. */
   lostAfterMs?: number;
+  /** When the run asked for it, by Temporal's clock. Tells which of two sessions is the later. */
+  askedAt: number;
+  /** This call repeats one that went unanswered, so it is no sign that the run still wants it. */
+  isRepeat?: boolean;
   abilities: Abilities;
   sealingKey: string;
   /** How many of the session's events the run has seen. */

@@ -63,6 +63,13 @@ export const modelSchema = shorthand(
       })
       .optional()
       .describe('US dollars for a million tokens'),
+    requestsPerMinute: z
+      .number()
+      .int()
+      .min(1)
+      .max(60_000)
+      .optional()
+      .describe('The most that all workers send together'),
     retry: z
       .strictObject({
         attempts: z.number().int().min(1).max(100).default(8),

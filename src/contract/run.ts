@@ -70,6 +70,8 @@ export const runStateSchema = z.object({
   model: z.string().optional(),
   /** Text sealed with this key can be read by the run's host alone. */
   sealingKey: z.string().optional(),
+  /** The queue of the worker that holds the run's session, and when the run asked for that session. */
+  session: z.object({ queue: z.string(), askedAt: z.number() }).optional(),
   /** Its steps and files have been deleted. */
   pruned: z.boolean().optional(),
   result: runResultSchema,

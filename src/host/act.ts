@@ -50,8 +50,7 @@ async function getReady(
 
 async function send(
   session: Session,
-  id: string,
-  action: Action,
+  { id, action, deadline }: Request,
   { device, prepared, secretText }: Ready,
 ): Promise<Omit<Acted, 'actMs'>> {
   const aimed = { element: prepared.element, endElement: prepared.endElement, point: prepared.point };
@@ -59,6 +58,8 @@ async function send(
   await session.checkpointed();
   if (sendsInput(action))
     await session.journal.intend(id, session.secrets.maskAll({ outcome: 'unknown', detail: LOST, ...aimed }));
+  // Checked last of all, since this process can be frozen, or its disk stall, at any wait above.
+  if (Date.now() > deadline) return { result: STOPPED, settleMs: 0 };
   try {
     const result = await prepared.perform(secretText).then(
       (detail): ActionResult => ({ outcome: 'ok', detail }),
@@ -85,7 +86,7 @@ async function send(
 
 /** Performs an action at most once, however often it is asked for. */
 export async function act(session: Session, request: Request, callerGone: AbortSignal): Promise<OutputOf<'act'>> {
-  const { id, action, deadline } = request;
+  const { id, deadline } = request;
   const startedAt = performance.now();
   const record = (result: ActionResult, settleMs = 0): Acted => {
     const acted = {
@@ -111,7 +112,6 @@ export async function act(session: Session, request: Request, callerGone: AbortS
   if ('outcome' in ready) return record(ready);
   // Finding the target takes time. With the worker gone, a pause or a cancel may have been sent that it never saw.
   callerGone.throwIfAborted();
-  if (Date.now() > deadline) return record(STOPPED);
-  const { result, settleMs } = await send(session, id, action, ready);
+  const { result, settleMs } = await send(session, request, ready);
   return record(result, settleMs);
 }

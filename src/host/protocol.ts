@@ -21,6 +21,7 @@ export const sessionSpecSchema = jobSchema
     /** The Temporal server and the queue whose worker answers for the session. */
     cluster: z.string(),
     queue: z.string(),
+    askedAt: z.number().optional(),
     address: z.string().optional(),
     app: z.string().optional(),
     env: z.record(z.string(), z.string()).optional(),

@@ -26,6 +26,7 @@ const TRIES = 3;
 export class Host {
   private readonly folder: string;
   private readonly agent = new Agent({ keepAlive: true });
+  private isDisconnected = false;
   private ready: Promise<void> | undefined;
 
   constructor(name: string) {
@@ -44,7 +45,7 @@ export class Host {
         await ready;
         return await this.send(name, input, signal);
       } catch (error) {
-        if (signal?.aborted) throw error;
+        if (signal?.aborted || this.isDisconnected) throw error;
         if (this.ready === ready) this.ready = undefined;
         if (error instanceof HostError || attempt === TRIES) throw error;
       } finally {
@@ -53,15 +54,17 @@ export class Host {
     }
   }
 
+  /** Cuts off the calls under way. They are not repeated, so they start no host. */
   disconnect(): void {
+    this.isDisconnected = true;
     this.agent.destroy();
   }
 
   private async start(): Promise<void> {
     let spawned: ProcessIdentity | undefined;
-    for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(10)) {
+    for (const deadline = Date.now() + START_MS; Date.now() < deadline && !this.isDisconnected; await sleep(10)) {
       const hello = await this.send('hello', {}).catch(() => undefined);
-      if (hello?.protocol === PROTOCOL_VERSION) return;
+      if (hello?.protocol === PROTOCOL_VERSION || this.isDisconnected) return;
       const running = hostProcess(this.folder);
       // Sessions outlive their host, so a host of another build can simply make way.
       if (hello && running) await endProcess(running);

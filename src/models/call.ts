@@ -21,6 +21,8 @@ export interface Access {
   trusted: boolean;
   readBlob(id: BlobId): Promise<Uint8Array>;
   signal: AbortSignal;
+  /** Settles when the request may be sent. It runs while the request is put together. */
+  turn?(): Promise<void>;
 }
 
 async function protocolOf(model: Model, request?: ModelRequest): Promise<Protocol> {
@@ -87,7 +89,11 @@ export async function callModel(model: Model, request: ModelRequest, access: Acc
   if (problem) throw new ModelError('fatal', problem);
   const endpoint = endpointOf(model, access.env);
   const messages = messagesFor(model, request);
-  const [protocol, image] = await Promise.all([protocolOf(model, request), loadImages(messages, access)]);
+  const [protocol, image] = await Promise.all([
+    protocolOf(model, request),
+    loadImages(messages, access),
+    access.turn?.(),
+  ]);
   checkSize(model, imagesOf(messages).map(image));
 
   access.signal.throwIfAborted();

@@ -1,8 +1,12 @@
 import type { Backend } from './backend.js';
+import { RateLimit } from './rate-limit.js';
 import { BATCHES, StoredBatch } from './stored-batch.js';
 import { INDEX, StoredRun } from './stored-run.js';
+import { Term } from './worker-names.js';
 
 export class Store {
+  private readonly limits = new Map<string, RateLimit>();
+
   constructor(readonly backend: Backend) {}
 
   run(id: string): StoredRun {
@@ -11,6 +15,16 @@ export class Store {
 
   batch(id: string): StoredBatch {
     return new StoredBatch(this.backend, id);
+  }
+
+  rateLimit(account: string): RateLimit {
+    const limit = this.limits.get(account) ?? new RateLimit(this.backend, account);
+    this.limits.set(account, limit);
+    return limit;
+  }
+
+  workerTerm(cluster: string, name: string): Promise<Term> {
+    return Term.latest(this.backend, cluster, name);
   }
 
   async batchIds(): Promise<string[]> {

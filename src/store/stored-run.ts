@@ -4,7 +4,14 @@ import { z } from 'zod';
 import { type BlobId, blobIdSchema, type Image, type ImageFormat, type ImageRef } from '../contract/blob.js';
 import { UsageError } from '../contract/errors.js';
 import { runIdSchema } from '../contract/job.js';
-import { type RunFile, type RunRecord, type RunState, runRecordSchema, runStateSchema } from '../contract/run.js';
+import {
+  hasEnded,
+  type RunFile,
+  type RunRecord,
+  type RunState,
+  runRecordSchema,
+  runStateSchema,
+} from '../contract/run.js';
 import { type Step, stepSchema } from '../contract/step.js';
 import type { Backend } from './backend.js';
 import { readDocument } from './documents.js';
@@ -24,6 +31,10 @@ export function blobIdOf(content: Uint8Array | string, extension: ImageFormat | 
 
 function padded(number: number): string {
   return String(number).padStart(6, '0');
+}
+
+function stamped(state: Omit<RunState, 'version' | 'updatedAt'>): string {
+  return JSON.stringify({ ...state, version: 1, updatedAt: new Date().toISOString() } satisfies RunState);
 }
 
 /** All that the store keeps of one run. Every write is idempotent, since an activity can run twice. */
@@ -61,8 +72,25 @@ export class StoredRun {
   }
 
   saveState(state: Omit<RunState, 'version' | 'updatedAt'>): Promise<void> {
-    const stamped: RunState = { ...state, version: 1, updatedAt: new Date().toISOString() };
-    return this.backend.write(`${this.folder}/state.json`, JSON.stringify(stamped));
+    return this.backend.write(`${this.folder}/state.json`, stamped(state));
+  }
+
+  /**
+   * For a worker, which may have been frozen while the run went on without it. `order` grows with each state.
+   * Whoever has written over a later state puts it back.
+   */
+  async saveStateInOrder(state: Omit<RunState, 'version' | 'updatedAt'>, order: number): Promise<void> {
+    const folder = `${this.folder}/states`;
+    let name = `${hasEnded(state.result.status) ? 'z' : ''}${String(order).padStart(15, '0')}.json`;
+    let content: Uint8Array | string | undefined = stamped(state);
+    await this.backend.write(`${folder}/${name}`, content);
+    for (let written: string | undefined; ; written = name) {
+      const latest = (await this.backend.list(folder)).at(-1);
+      if (!latest || latest === written) return;
+      if (latest !== name) content = await this.backend.read(`${folder}/${latest}`);
+      name = latest;
+      if (content) await this.backend.write(`${this.folder}/state.json`, content);
+    }
   }
 
   /** When a client last sent a pause. Without a worker, the state cannot show it. */
@@ -157,7 +185,8 @@ export class StoredRun {
   /** Deletes all but the record and the result, which keep the id claimed. */
   async prune(record: RunRecord, state: RunState): Promise<void> {
     await this.saveState({ ...state, pruned: true, result: { ...state.result, files: [] } });
-    for (const part of ['steps', 'blobs', 'files', 'temporal']) await this.backend.remove(`${this.folder}/${part}`);
+    for (const part of ['steps', 'states', 'blobs', 'files', 'temporal'])
+      await this.backend.remove(`${this.folder}/${part}`);
     await this.backend.remove(this.indexKey(record));
   }
 

@@ -22,7 +22,11 @@ export const deviceOptionsSchema = z.object({
 });
 export type DeviceOptions = z.infer<typeof deviceOptionsSchema>;
 
-export type Log = (level: 'info' | 'warn' | 'error', message: string, fields?: { run?: string }) => void;
+export type Log = (
+  level: 'info' | 'warn' | 'error',
+  message: string,
+  fields?: { run?: string; [field: string]: unknown },
+) => void;
 
 export const logToConsole: Log = (level, message, fields) => {
   if (level !== 'info') console.error(fields?.run ? `${fields.run}: ${message}` : message);

@@ -9,8 +9,10 @@ import { deviceEnv } from '../local/device-env.js';
 import type { Store } from '../store/store.js';
 import type { Temporal } from '../temporal/connect.js';
 import { seatsFor } from './devices.js';
+import { checkDisk } from './health.js';
 import type { DeviceOptions, Log } from './options.js';
 import { isOrphan } from './orphans.js';
+import { repeat } from './repeat.js';
 import { Seats } from './seats.js';
 import { readSecretsFile } from './secrets-file.js';
 
@@ -30,7 +32,7 @@ interface Plan extends DeviceOptions {
 export interface PlatformSide {
   context: PlatformContext;
   seats: Seats;
-  stop(): Promise<void>;
+  stop(this: void): void;
 }
 
 /** A worker's dealings with its host: who sits where, and that no session outlives its run. */
@@ -40,6 +42,7 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
   const seats = new Seats(seatsFor(plan.platforms, plan.sessions, plan));
   const opening = new Set<string>();
   const releasing = new Map<string, Promise<void>>();
+  const warn = (error: unknown): void => log('warn', `Could not reconcile sessions: ${messageOf(error)}`);
   const ours = async (): Promise<SessionSpec[]> =>
     (await host.sessions()).filter(({ cluster }) => cluster === temporal.cluster);
 
@@ -47,12 +50,22 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
     const wasThere = await host.call('close', { session: spec.id, since: 0 }).catch((error: unknown) => {
       if (!(error instanceof HostError && error.kind === 'no-session')) throw error;
     });
+    const isOurDevice = spec.queue === queue || plan.devices?.includes(spec.address ?? '');
     // The session stays on disk until its reset has worked, so no run ever gets a device that another has used.
-    if (wasThere && reset && spec.queue === queue) {
-      await promisify(exec)(reset, { env: { ...process.env, STEADYHAND_DEVICE: spec.address }, timeout: RESET_MS });
-    }
+    if (wasThere && reset && isOurDevice && !(await resets(reset, spec))) return;
     await host.call('discard', { session: spec.id });
     seats.release(spec.id);
+  }
+
+  /** A failure is the device's and not the run's, whose result stands. The next reconciling tries again. */
+  async function resets(command: string, { run, address }: SessionSpec): Promise<boolean> {
+    try {
+      await promisify(exec)(command, { env: { ...process.env, STEADYHAND_DEVICE: address }, timeout: RESET_MS });
+      return true;
+    } catch (error) {
+      log('warn', `The reset command failed, so its device takes no run until it works. ${messageOf(error)}`, { run });
+      return false;
+    }
   }
 
   function release(spec: SessionSpec): Promise<void> {
@@ -61,31 +74,30 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
     return released;
   }
 
-  async function reconcile(): Promise<void> {
-    for (const spec of await ours()) {
-      const isOpening = (): boolean => opening.has(spec.id) || spec.queue !== queue;
-      if (!(await isOrphan(temporal.client, spec, isOpening))) continue;
-      log('info', 'Closing a session that its run has left.', { run: spec.run });
-      await release(spec);
-    }
+  async function closeIfOrphan(spec: SessionSpec): Promise<void> {
+    const isOpening = (): boolean => opening.has(spec.id) || spec.queue !== queue;
+    if (!(await isOrphan(temporal.client, store, spec, isOpening)) || releasing.has(spec.id)) return;
+    log('info', 'Closing a session that its run has left.', { run: spec.run });
+    // Not waited for: one slow reset must not keep the other sessions open.
+    release(spec).catch(warn);
   }
 
-  for (const { id, platform, address, ...spec } of await ours()) {
-    if (spec.queue === queue) seats.restore(id, platform.name, address);
+  async function reconcile(): Promise<void> {
+    await checkDisk().catch((error: unknown) => log('warn', messageOf(error)));
+    // The call also keeps the host up, and its browser warm, for as long as this worker runs.
+    await host.call('hello', {});
+    const seated = seats.sessions().filter((id) => !opening.has(id));
+    const specs = await ours();
+    // A session can be deleted from under its seat, by hand or by a call whose reply was lost.
+    for (const id of seated) if (!opening.has(id) && !specs.some((spec) => spec.id === id)) seats.release(id);
+    await Promise.all(specs.map(closeIfOrphan));
   }
-  let reconciling: Promise<void> | undefined;
-  const tend = (): void => {
-    reconciling ??= host
-      // The call also keeps the host up, and its browser warm, for as long as this worker runs.
-      .call('hello', {})
-      .then(reconcile)
-      .catch((error: unknown) => log('warn', `Could not reconcile sessions: ${messageOf(error)}`))
-      .finally(() => {
-        reconciling = undefined;
-      });
-  };
-  const timer = setInterval(tend, RECONCILE_EVERY_MS);
-  tend();
+
+  const secrets = await readSecretsFile(plan.secrets);
+  for (const { id, platform, address, ...spec } of await ours()) {
+    if (spec.queue === queue) seats.assign(id, platform.name, address);
+  }
+  const stopReconciling = repeat(RECONCILE_EVERY_MS, reconcile, warn);
 
   return {
     seats,
@@ -97,7 +109,7 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
       warn: (run, message) => log('warn', message, { run }),
       settings: { cluster: temporal.cluster, queue, headed, app, env: deviceEnv() },
       lostAfterMs: plan.lostAfterMs,
-      secrets: await readSecretsFile(plan.secrets),
+      secrets,
       seat: async (session, platform, signal, open) => {
         opening.add(session);
         try {
@@ -107,9 +119,8 @@ export async function openPlatformSide(temporal: Temporal, store: Store, plan: P
         }
       },
     },
-    stop: async () => {
-      clearInterval(timer);
-      await reconciling;
+    stop: () => {
+      stopReconciling();
       host.disconnect();
     },
   };

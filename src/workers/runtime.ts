@@ -1,6 +1,8 @@
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { messageOf, UsageError } from '../contract/errors.js';
 import { packageFile } from '../local/package.js';
 import type { Temporal } from '../temporal/connect.js';
+import type { Address } from './health.js';
 import type { Log } from './options.js';
 
 export const WORKFLOWS = {
@@ -15,8 +17,8 @@ export const WORKFLOWS = {
 let isInstalled = false;
 
 /** Signals are left to the program, and the SDK reports only what no run's own record would show. */
-export function installRuntime(log: Log): void {
-  if (isInstalled) return;
+export function installRuntime(log: Log, metrics?: Address): void {
+  if (isInstalled && !metrics) return;
   isInstalled = true;
   const logger = new DefaultLogger('WARN', ({ message, meta }) => {
     if (message === 'Workflow failed' || message.startsWith('Failing workflow task')) {
@@ -27,9 +29,16 @@ export function installRuntime(log: Log): void {
     Runtime.install({
       logger,
       shutdownSignals: [],
-      telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+      telemetryOptions: {
+        logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+        metrics: metrics && {
+          prometheus: { bindAddress: `${metrics.host}:${metrics.port}`, countersTotalSuffix: true },
+        },
+      },
     });
-  } catch {
+  } catch (error) {
+    if (metrics)
+      throw new UsageError(`Metrics cannot be served at ${metrics.host}:${metrics.port}: ${messageOf(error)}`);
     // The program that embeds us has installed a runtime of its own.
   }
 }

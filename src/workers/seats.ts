@@ -12,8 +12,12 @@ export class Seats {
 
   constructor(private readonly all: ReadonlyMap<PlatformName, Seat[]>) {}
 
-  get taken(): number {
-    return this.held.size;
+  sessions(platform?: PlatformName): string[] {
+    return [...this.held].filter(([, holder]) => holder.platform === (platform ?? holder.platform)).map(([id]) => id);
+  }
+
+  onChange(listener: () => void): void {
+    this.changes.on('change', listener);
   }
 
   free(platform: PlatformName): Seat[] {
@@ -25,9 +29,9 @@ export class Seats {
     return seats;
   }
 
-  /** For a session that was there before this worker started. */
-  restore(session: string, platform: PlatformName, address: Seat): void {
+  assign(session: string, platform: PlatformName, address: Seat): void {
     this.held.set(session, { platform, address });
+    this.changes.emit('change');
   }
 
   async claim(session: string, platform: PlatformName, signal: AbortSignal): Promise<Seat> {
@@ -35,7 +39,7 @@ export class Seats {
       () => this.held.has(session) || this.free(platform).length > 0,
       signal,
       () => {
-        if (!this.held.has(session)) this.restore(session, platform, this.free(platform)[0]);
+        if (!this.held.has(session)) this.assign(session, platform, this.free(platform)[0]);
       },
     );
     return this.held.get(session)?.address;
@@ -47,7 +51,7 @@ export class Seats {
   }
 
   emptied(): Promise<void> {
-    return this.until(() => this.taken === 0);
+    return this.until(() => this.held.size === 0);
   }
 
   /** Has the worker ask for an `open` only while it has a seat for it, so that a run goes to a worker that does. */

@@ -43,6 +43,7 @@ export async function report(run: Run, status: Status, reason: string | null = n
     execution: state.execution,
     model: state.rules.agents.find(({ model }) => model)?.model ?? undefined,
     sealingKey: state.session?.sealingKey,
+    session: state.session && { queue: state.session.queue, askedAt: state.session.askedAt },
     result: state.result,
     latest: state.latest.at(-1),
   });

@@ -32,6 +32,11 @@ export async function openSession(run: Run): Promise<undefined> {
   return undefined;
 }
 
+function isUnanswered(error: unknown): boolean {
+  const cause = causeOf(error);
+  return cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START';
+}
+
 /** Calls the worker that holds the session. If that worker or the session is lost, there is no result and no session. */
 export async function onDevice<T>(
   { state }: Run,
@@ -40,12 +45,16 @@ export async function onDevice<T>(
 ): Promise<T | undefined> {
   const { session } = state;
   if (!session) return undefined;
+  const { queue, lostAfterMs } = session;
+  const device = onQueue(queue, { summary, scheduleToStartTimeout: lostAfterMs && lostAfterMs / 2 });
   try {
-    return await call(onQueue(session.queue, { summary, scheduleToStartTimeout: session.lostAfterMs }), session);
+    // In two halves, since an outage of the server runs out a time-out too, however well the worker is.
+    return await call(device, session).catch((error: unknown) => {
+      if (!isUnanswered(error)) throw error;
+      return call(device, { ...session, isRepeat: true });
+    });
   } catch (error) {
-    const cause = causeOf(error);
-    const isUnanswered = cause instanceof TimeoutFailure && cause.timeoutType === 'SCHEDULE_TO_START';
-    if (!isUnanswered && !isFailure(error, SESSION_GONE)) throw error;
+    if (!isUnanswered(error) && !isFailure(error, SESSION_GONE)) throw error;
     state.session = state.screen = undefined;
     tell(state, 'The machine that held the screen was lost. This is a new session: logins and unsaved input are gone.');
     return undefined;

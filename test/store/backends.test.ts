@@ -9,7 +9,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import type { Backend } from '../../src/store/backend.js';
 import { openFolder } from '../../src/store/folder.js';
 import { openS3 } from '../../src/store/s3.js';
-import { startS3Server } from '../support/s3-server.js';
+import { startS3Server } from '../support/s3-server.mjs';
 import { scratchFolder, setEnv } from '../support/scratch.js';
 
 let s3: Awaited<ReturnType<typeof startS3Server>>;

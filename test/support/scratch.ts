@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished, vi } from 'vitest';
 import { packageFile } from '../../src/local/package.js';
+
+export { freePorts } from './loopback.mjs';
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -35,16 +36,4 @@ export function startScript(source: string) {
   }
   onTestFinished(kill);
   return { child, exited, kill, nextLine: async (): Promise<string> => (await lines.next()).value };
-}
-
-/** Loopback ports that were free a moment ago, from below the range that the system hands out by itself. */
-export async function freePorts(count: number) {
-  const probes = [];
-  while (probes.length < count) {
-    const probe = createServer().listen(10_000 + Math.floor(Math.random() * 10_000), '127.0.0.1');
-    if (await once(probe, 'listening').catch(() => false)) probes.push(probe);
-  }
-  const ports = probes.map((probe) => (probe.address() as AddressInfo).port);
-  await Promise.all(probes.map((probe) => once(probe.close(), 'close')));
-  return ports;
 }

@@ -11,7 +11,7 @@ export const statusCommand = new Command('status')
     const batch = client.batch(id);
     if (await batch.exists()) return printBatch(flags, batch);
     const run = client.run(id);
-    const status = await run.status();
+    const status = await run.diagnose();
     const screenshot = status.waiting?.screenshot;
     print(flags, status, () => resultText(status) + (screenshot ? `\nScreenshot: ${run.locate(screenshot)}` : ''));
   });

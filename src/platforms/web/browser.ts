@@ -29,6 +29,8 @@ const FLAGS = [
 /** Without a graphics card, drawing straight into memory is faster and smaller than an emulated one. */
 const HEADLESS_FLAGS = ['--disable-gpu'];
 
+const FROZEN_SECONDS = 20;
+
 export interface Connection {
   browser: Browser;
   gate: Gate;
@@ -40,6 +42,19 @@ export function firstLine(error: unknown): string {
       .split('\n')[0]
       ?.replace(/^[\w.]+: (Error: )?/, '') ?? ''
   );
+}
+
+/** A frozen browser answers nothing and fails nothing. Closing it fails every call, and its sessions are rebuilt. */
+function watched(browser: Browser, gate: Gate): Connection {
+  // Ticks are counted and not time, which also passes while it is this process that stands still.
+  let silentTicks = 0;
+  const timer = setInterval(() => {
+    if (silentTicks++ === 0) void gate.isAlive().then(() => (silentTicks = 0));
+    // Playwright kills a browser of its own that does not close.
+    else if (silentTicks === FROZEN_SECONDS) browser.close().catch(ignore);
+  }, 1000).unref();
+  browser.on('disconnected', () => clearInterval(timer));
+  return { browser, gate };
 }
 
 async function launch(headed: boolean, env: LaunchOptions['env']): Promise<Connection> {
@@ -64,7 +79,7 @@ async function launch(headed: boolean, env: LaunchOptions['env']): Promise<Conne
         `Chromium did not start: ${noDisplay ? 'a headed browser needs a display.' : firstLine(error)}`,
       );
     });
-  return { browser, gate: await Gate.open(browser, false) };
+  return watched(browser, await Gate.open(browser, false));
 }
 
 export async function attach(address: string): Promise<Connection> {
@@ -75,7 +90,7 @@ export async function attach(address: string): Promise<Connection> {
   });
   // With no listener, Playwright would dismiss the dialogs of the user's own tabs.
   for (const context of browser.contexts()) context.on('dialog', ignore);
-  return { browser, gate: await Gate.open(browser, true) };
+  return watched(browser, await Gate.open(browser, true));
 }
 
 const launched = new Map<string, Promise<Connection>>();

@@ -4,9 +4,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
-import { vi } from 'vitest';
 import { installSeaweed } from '../../scripts/setup/programs.mjs';
-import { freePorts } from './scratch.js';
+import { freePorts, until } from './loopback.mjs';
 
 const credentials = { accessKeyId: 'test-access', secretAccessKey: 'test-secret' };
 const PARTS = ['s3', 'master', 'volume', 'filer'];
@@ -41,10 +40,9 @@ export async function startS3Server() {
   const endpoint = `http://127.0.0.1:${ports[0]}`;
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const client = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true, maxAttempts: 1 });
-  const patience = { timeout: 90_000, interval: 100 };
   try {
-    await vi.waitFor(() => client.createBucket({ Bucket: 'runs' }), patience);
-    await vi.waitFor(() => client.putObject({ Bucket: 'runs', Key: 'ready', Body: 'yes' }), patience);
+    await until('a bucket', () => client.createBucket({ Bucket: 'runs' }));
+    await until('a volume', () => client.putObject({ Bucket: 'runs', Key: 'ready', Body: 'yes' }));
   } catch (error) {
     await close();
     throw error;
@@ -54,5 +52,5 @@ export async function startS3Server() {
     AWS_ACCESS_KEY_ID: credentials.accessKeyId,
     AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
   };
-  return { url: 's3://runs', env, close };
+  return { url: 's3://runs', env, close, pid: server.pid };
 }
