@@ -95,7 +95,8 @@ async function runBatch(args, total, killSeconds) {
   }
   clearInterval(sampler);
   const minutes = (Date.now() - startedAt) / 60_000;
-  console.log(`${total} rows in ${minutes.toFixed(1)} min, ${(total / minutes).toFixed(1)} a minute; ${kills} kills`);
+  const { ended } = await batch.status();
+  console.log(`${ended} rows in ${minutes.toFixed(1)} min, ${(ended / minutes).toFixed(1)} a minute; ${kills} kills`);
   console.log(`${cpus().length} cores, load ${loadavg()[2].toFixed(1)}. Peak resident MB in each fifth of the rows:`);
   const peak = (fifth, part) =>
     Math.max(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { invoices } from '../../demo/invoices.mjs';
 import { startPortal } from '../../demo/portal.mjs';
 import type { Script } from '../support/model-server.js';
@@ -9,6 +9,8 @@ import { useProduct } from '../support/product.js';
 import { click, DONE, latch, reply, serveModel, serveSite, type } from '../support/site.js';
 import { portalAgent, portalJob, SECRETS } from './portal-job.js';
 
+// A test here is several commands and many runs.
+vi.setConfig({ testTimeout: 400_000 });
 const product = useProduct();
 const button = (name: string) => ({ role: 'button', name });
 const SEND = [
@@ -106,7 +108,7 @@ test('a renamed button is repaired once for rows that meet it together, and none
   for (const { id } of json.rows) expect(await client.run(id).recipe()).toEqual(await client.batch(json.id).recipe());
 });
 
-test('a row that waits for a person gives up its place, and a parked batch can be cancelled', async () => {
+test('a row that waits for a person stalls neither the others nor the history, through a resume and a cancel', async () => {
   const site = await serveSite({
     '/ann': form('Send'),
     '/held1': form('Send'),
@@ -120,28 +122,31 @@ test('a row that waits for a person gives up its place, and a parked batch can b
     approve,
     recipe: { version: 1, steps: SEND },
   });
-  const started = product.start([
-    'batch',
-    '-f',
-    job,
-    names('held1', 'held2', 'ann'),
-    '--concurrency',
-    '1',
-    '--id',
-    'people',
-  ]);
-  const batch = (await product.client()).batch('people');
-  const now = async () =>
-    (await batch.exists()) ? [(await batch.status()).status, ...statuses(await batch.rows())] : [];
+  // Each bad row takes a pass of its own, so the history rolls over while two rows are waiting.
+  const rows = product.file(['name,note', 'held1', 'held2', ...Array(110).fill(',x'), 'ann'].join('\n'), 'people.csv');
+  const started = product.start(['batch', '-f', job, rows, '--concurrency', '1', '--id', 'people']);
+  const client = await product.client();
+  const batch = client.batch('people');
+  const now = async () => {
+    if (!(await batch.exists())) return [];
+    const begun = (await batch.rows()).filter(({ id }) => id);
+    return [(await batch.status()).status, ...statuses(begun)];
+  };
 
-  await expect.poll(now).toEqual(['waiting', 'waiting', 'waiting', 'completed']);
+  await expect.poll(now, { timeout: 300_000, interval: 500 }).toEqual(['waiting', 'waiting', 'waiting', 'completed']);
+  const { runId, raw } = await (await client.temporal()).client.workflow.getHandle('people').describe();
+  expect(raw.workflowExecutionInfo?.firstRunId || runId).not.toBe(runId);
   await expect.poll(() => started.stderr()).toContain('steadyhand approve people-2');
-  expect((await product.cli(['approve', 'people-1'])).code).toBe(0);
-  await expect.poll(now).toEqual(['waiting', 'completed', 'waiting', 'completed']);
   expect((await started.kill('SIGINT')).stderr).toContain('steadyhand resume people');
 
-  const { json } = await product.cli(['cancel', 'people', '--json']);
-  expect([json.status, ...statuses(json.rows)]).toEqual(['cancelled', 'completed', 'cancelled', 'completed']);
+  expect((await product.cli(['approve', 'people-1'])).code).toBe(0);
+  const resumed = product.start(['resume', 'people']);
+  await expect.poll(now, { timeout: 120_000, interval: 500 }).toEqual(['waiting', 'completed', 'waiting', 'completed']);
+  await resumed.kill();
+  expect((await product.cli(['cancel', 'people', '--json'])).json).toMatchObject({
+    status: 'cancelled',
+    counts: { completed: 2, cancelled: 1, error: 110 },
+  });
   expect(site.hits('/sent').map(({ body }) => body)).toEqual(['name=ann', 'name=held1']);
   expect(product.sessions()).toEqual([]);
 });
