@@ -102,6 +102,5 @@ export async function startServer(client: Client, options: ServerOptions): Promi
   );
   server.on('request', (request, response) => void listener(request, response));
   await registerPort(port);
-  const url = options.origins[0] ?? own;
-  return { url, token, link: `${url}/#token=${encodeURIComponent(token)}` };
+  return { url: own, token, link: `${options.origins[0] ?? own}/#token=${encodeURIComponent(token)}` };
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { BatchSummary, ModelSummary, RowResult } from '../../contract/batch.js';
-import { STATUSES } from '../../contract/status.js';
+import { ENDED_STATUSES, OPEN_STATUSES, STATUSES } from '../../contract/status.js';
 import { NO_USAGE } from '../../contract/usage.js';
 import { duration, oneLine } from '../../contract/wording.js';
 import { linkWith } from './address.js';
@@ -12,7 +12,7 @@ const REFRESH_MS = 2000;
 const PAGE = 100;
 
 function Progress({ batch: { counts } }: { batch: BatchSummary }): VNode {
-  const present = STATUSES.filter((status) => counts[status] > 0).reverse();
+  const present = [...ENDED_STATUSES, ...OPEN_STATUSES.toReversed()].filter((status) => counts[status] > 0);
   const label = present.map((status) => `${counts[status]} ${status}`).join(', ');
   return (
     <div class="bar" role="img" aria-label={label} title={label}>
@@ -132,12 +132,12 @@ export function BatchPage({ id, from }: { id: string; from: number }): VNode {
       <Problem text={problem} />
       <header>
         <h1>
-          <Badge status={batch.status} /> {oneLine(batch.task, 300)}
+          {id} <Badge status={batch.status} />
         </h1>
       </header>
+      <p>{oneLine(batch.task, 600)}</p>
       <Facts
         facts={{
-          Batch: <code>{id}</code>,
           Runs: batch.total,
           ...counts,
           Cost: shortCost(batch.usage),

@@ -50,7 +50,7 @@ export function Request({
     >
       <div>
         <h2>{title}</h2>
-        <p class="message">{request.message}</p>
+        <p class="message">{request.message.replace(/^Approve: /, '')}</p>
         <small>
           Step {request.step}. With no reply, the run ends at <When at={request.expiresAt} />.
         </small>
@@ -59,7 +59,7 @@ export function Request({
         <input
           {...(secret ? { type: 'password' } : { type: 'text' })}
           aria-label={isQuestion ? 'Your answer' : 'A note for the agent'}
-          placeholder={isQuestion ? 'Your answer' : 'A note for the agent (optional)'}
+          placeholder={isQuestion ? 'Your answer' : 'Optional note for the agent'}
           autocomplete="off"
           required={isQuestion}
           value={text}

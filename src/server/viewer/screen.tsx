@@ -3,6 +3,7 @@ import { placeOf } from '../../client/export/place.js';
 import type { Action, ActionResult } from '../../contract/action.js';
 import type { BlobId } from '../../contract/blob.js';
 import type { Box, Size } from '../../contract/geometry.js';
+import { targetsOf } from '../../contract/targets.js';
 import { useImage } from './content.js';
 import { Empty, Problem } from './parts.js';
 
@@ -12,17 +13,20 @@ type Drawn = Action & Partial<ActionResult>;
 function Mark({ action, label, unit }: { action: Drawn; label: number | undefined; unit: number }): VNode {
   const { at, to, box } = placeOf(action);
   const corner = box ?? at;
+  // A dot would hide the words of an element that was named, not pointed at.
+  const spot =
+    box && !to && targetsOf(action).every((target) => !('x' in target)) && action.type !== 'scroll' ? undefined : at;
   const heading =
     action.type === 'scroll' && at
       ? { x: at.x + Math.sign(action.dx) * 6 * unit, y: at.y + Math.sign(action.dy) * 6 * unit }
       : to;
   return (
     <g class={`mark ${action.outcome ?? 'held'}`}>
-      {box && <rect {...box} rx={unit / 3} />}
+      {box && <rect x={box.x - 3} y={box.y - 3} width={box.width + 6} height={box.height + 6} rx={unit / 2} />}
       {at && heading && <path d={`M${at.x} ${at.y}L${heading.x} ${heading.y}`} />}
       {heading && <circle class="dot" cx={heading.x} cy={heading.y} r={unit / 2} />}
-      {at && <circle class="halo" cx={at.x} cy={at.y} r={unit * 1.3} />}
-      {at && <circle class="dot" cx={at.x} cy={at.y} r={unit / 2.4} />}
+      {spot && <circle class="halo" cx={spot.x} cy={spot.y} r={unit * 1.3} />}
+      {spot && <circle class="dot" cx={spot.x} cy={spot.y} r={unit / 2.4} />}
       {corner && label && (
         <g transform={`translate(${Math.max(corner.x - unit, unit)} ${Math.max(corner.y - unit / 2, unit)})`}>
           <circle class="dot" r={unit * 1.1} />

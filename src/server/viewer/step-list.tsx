@@ -39,7 +39,7 @@ function StepRow({ step, before, isChosen }: { step: Step; before: Step | undefi
   return (
     <a class={step.subtask ? 'row nested' : 'row'} aria-current={isChosen && 'step'} {...linkTo(step.index)}>
       <span class="index">{step.index}</span>
-      <span class="thumb">{image && <img src={image} alt="" decoding="async" />}</span>
+      <span class="thumb">{image && <img src={image} alt="" />}</span>
       <span class="words">
         <span>{first ? describeAction(first) : 'no action'}</span>
         <small>
@@ -51,7 +51,7 @@ function StepRow({ step, before, isChosen }: { step: Step; before: Step | undefi
               {flag}
             </b>
           ))}{' '}
-          {oneLine(step.thought, 100)}
+          {step.thought && `· ${oneLine(step.thought, 100)}`}
         </small>
       </span>
     </a>

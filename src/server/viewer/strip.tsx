@@ -20,11 +20,11 @@ function layOut(steps: Step[]): { starts: number[]; total: number; shapes: Recor
   for (const step of steps) {
     starts.push(x);
     const width = Math.max(timeOf(step), least);
-    draw('rest', x, width, 2, HEIGHT - 4);
-    if (troubleOf(step)) draw('trouble', x, width, HEIGHT - 1.5, 1.5);
+    draw('rest', x, width, 3, HEIGHT - 6);
+    if (troubleOf(step)) draw('trouble', x, width, HEIGHT - 2.6, 1.6);
     let offset = x;
     for (const phase of PHASES) {
-      draw(phase, offset, step.timing[phase], 2, HEIGHT - 4);
+      draw(phase, offset, step.timing[phase], 3, HEIGHT - 6);
       offset += step.timing[phase];
     }
     x += width + gap;
