@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import type { Writable } from 'node:stream';
 import { UsageError } from '../contract/errors.js';
 
 export function isProgram(path: string): boolean {
@@ -29,6 +29,16 @@ export function programFromSetting(variable: string): string | undefined {
   throw new UsageError(`${variable} is set to ${value}, which is not a program that you can run.`);
 }
 
+/** Rejects only if the input does. A program that stops reading tells why by its exit. */
+async function feed(stdin: Writable, input: AsyncIterable<Uint8Array> | []): Promise<void> {
+  stdin.on('error', () => undefined);
+  try {
+    for await (const chunk of input) if (await new Promise((failed) => stdin.write(chunk, failed))) return;
+  } finally {
+    stdin.end();
+  }
+}
+
 /** Runs a program to its end. If it fails, the error holds the last of what it printed. */
 export async function runQuietly(
   program: string,
@@ -42,7 +52,7 @@ export async function runQuietly(
       printed = `${printed}${chunk}`.slice(-1000);
     });
   }
-  const [[code], [fed]] = await Promise.all([once(child, 'close'), Promise.allSettled([pipeline(input, child.stdin)])]);
+  const closed = once(child, 'close');
+  const [[code]] = await Promise.all([closed, feed(child.stdin, input).finally(() => closed)]);
   if (code !== 0) throw new Error(`${program} failed: ${printed.trim()}`);
-  if (fed.status === 'rejected' && !Array.isArray(input)) throw fed.reason;
 }

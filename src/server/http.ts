@@ -19,6 +19,8 @@ import { RUN_ROUTES } from './rest/runs.js';
 import { ConflictError } from './start.js';
 
 const MOST_BODY_BYTES = 2_000_000;
+/** Longer than clients and proxies keep an idle connection, so that none sends on one that is just being closed. */
+const KEEP_ALIVE_MS = 620_000;
 const ROUTES = [...RUN_ROUTES, ...CONTENT_ROUTES, ...BATCH_ROUTES];
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
@@ -49,6 +51,15 @@ function tooLarge(): never {
   throw new HTTPException(413, { message: `The body is larger than ${MOST_BODY_BYTES / 1e6} MB.` });
 }
 
+const limitBody = bodyLimit({
+  maxSize: MOST_BODY_BYTES,
+  onError(context) {
+    // A body that has been read in part leaves its connection of no further use.
+    context.header('connection', 'close');
+    return tooLarge();
+  },
+});
+
 function appFor(
   client: Client,
   token: string,
@@ -68,7 +79,8 @@ function appFor(
       context.res.headers.set('content-security-policy', "default-src 'none'; sandbox");
     },
     tokenOnly(token),
-    bodyLimit({ maxSize: MOST_BODY_BYTES, onError: tooLarge }),
+    (context, next) =>
+      Number(context.req.header('content-length')) > MOST_BODY_BYTES ? tooLarge() : limitBody(context, next),
   );
   for (const route of ROUTES) app.on(route.method, `/api${route.path}`, (context) => route.handle(client, context));
   let described: object | undefined;
@@ -85,7 +97,7 @@ function appFor(
 export async function startServer(client: Client, options: ServerOptions): Promise<Listening> {
   const token = accessToken();
   const page = await viewerPage();
-  const server = createServer().listen(options.port, options.host);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }).listen(options.port, options.host);
   await once(server, 'listening').catch((error: unknown) => {
     throw new UsageError(`The server cannot listen: ${messageOf(error)}. Choose another --port or --host.`);
   });
@@ -98,6 +110,8 @@ export async function startServer(client: Client, options: ServerOptions): Promi
     {
       // The workers in this process call models with the real Request and Response.
       overrideGlobalObjects: false,
+      // Node discards an unread body. Cutting the connection instead could lose the refusal.
+      autoCleanupIncoming: false,
     },
   );
   server.on('request', (request, response) => void listener(request, response));

@@ -1,5 +1,5 @@
 import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useMemo } from 'preact/hooks';
 import type { BlobId } from '../../contract/blob.js';
 import type { RunFile } from '../../contract/run.js';
 import { getBlob, runPath } from './api.js';
@@ -48,12 +48,11 @@ export const ContentOf = createContext<Content>({ blob: embedded, file: ({ path 
 export function useImage(id: BlobId | null | undefined): Loaded<string> {
   const content = useContext(ContentOf);
   const { value: blob, problem } = useLoad(id, async () => (id ? content.blob(id) : undefined));
-  const [url, setUrl] = useState<string>();
-  useEffect(() => {
-    const made = blob && URL.createObjectURL(new Blob([blob], { type: `image/${id?.split('.')[1]}` }));
-    setUrl(made);
-    return () => URL.revokeObjectURL(made ?? '');
-  }, [blob]);
+  const url = useMemo(
+    () => blob && URL.createObjectURL(new Blob([blob], { type: `image/${id?.split('.')[1]}` })),
+    [blob],
+  );
+  useLayoutEffect(() => () => URL.revokeObjectURL(url ?? ''), [url]);
   return { value: url, problem };
 }
 

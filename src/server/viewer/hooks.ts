@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../contract/errors.js';
 
 export interface Loaded<T> {
@@ -9,7 +9,8 @@ export interface Loaded<T> {
 /** Loads when `key` changes, and with `everyMs` again and again. The last value stays until the next is there. */
 export function useLoad<T>(key: unknown, load: () => Promise<T>, everyMs?: number): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
-  useEffect(() => {
+  // A plain effect would hold each request back by a frame.
+  useLayoutEffect(() => {
     let isCurrent = true;
     let timer: number | undefined;
     async function refresh(isWanted: boolean): Promise<void> {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../contract/errors.js';
 import type { RunRecord, RunSummary } from '../../contract/run.js';
 import { hasEnded } from '../../contract/status.js';
@@ -39,7 +39,7 @@ function withEvent(live: LiveRun, { event, data }: { event?: string; data: strin
 /** A run as it goes on, through any restart of the server. */
 export function useLiveRun(id: string): Loaded<LiveRun> {
   const [loaded, setLoaded] = useState<Loaded<LiveRun>>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     const path = runPath(id);
     let live: LiveRun | undefined;
     let current = new AbortController();

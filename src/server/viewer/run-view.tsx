@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Box } from '../../contract/geometry.js';
 import type { Job } from '../../contract/job.js';
 import type { RunSummary } from '../../contract/run.js';
@@ -42,7 +42,7 @@ interface Props {
 }
 
 function useKeys(onKey: (key: string) => boolean): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     function pressed(event: KeyboardEvent): void {
       const isTaken =
         event.target instanceof Element && event.target.closest('input, textarea, select, [role=application]');
