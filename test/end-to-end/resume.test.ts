@@ -107,3 +107,20 @@ test('a run that is killed in a grounding child or a subtask resumes inside it',
   );
   expect((await product.cli(['verify', 'grounding', '--json'])).json).toMatchObject({ ok: true, executions: 2 });
 });
+
+test('a cancel of a run that was killed inside a subtask comes before its next action', async () => {
+  const note = await writeNote(dialectOf('planner and grounder'));
+  const model = await serveModel(
+    planning([{ type: 'navigate', task: 'Write the note.' }], (request) =>
+      request.model === GROUNDER ? note.hold.wait().then(() => findSpot(request)) : note.answer(request),
+    ),
+  );
+  const job = product.file({ ...note.dialect.job, id: 'parked', task: 'Leave a note.', url: note.pad.url, plan: true });
+  const command = product.start(['run', '-f', job], model.env);
+  await note.hold.reached;
+  expect((await command.kill()).stderr).toContain('scalecua engine');
+  note.hold.open();
+  expect((await product.cli(['cancel', 'parked', '--json'], model.env)).json.status).toBe('cancelled');
+  expect(note.pad.events()).toEqual([]);
+  expect(product.sessions()).toEqual([]);
+});
