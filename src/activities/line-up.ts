@@ -1,15 +1,9 @@
-import { type EngineOptions, engineSchema } from '../contract/engine.js';
 import { UsageError } from '../contract/errors.js';
-import type { Job } from '../contract/job.js';
+import { type Job, ownEngine } from '../contract/job.js';
 import type { Agent, Rules } from '../contract/loop.js';
 import { type Model, modelLabel, modelSchema } from '../contract/model.js';
 import type { Engine, EngineSetup } from '../engines/engine.js';
 import { loadEngine } from '../engines/registry.js';
-
-/** The `dom` engine has no use for a grounder, so a job that only adds `grounder` gets the planner that has. */
-function ownEngine(job: Job): EngineOptions {
-  return job.grounder && job.engine.name === 'dom' ? engineSchema.parse('scalecua') : job.engine;
-}
 
 function setupOf(job: Job, slot: number, model: Model): EngineSetup {
   const options = job.fallback[slot - 1]?.engine;

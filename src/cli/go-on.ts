@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { type Client, newId } from '../client/client.js';
 import type { PreparedJob } from '../client/prepare.js';
 import type { RunHandle } from '../client/run-handle.js';
+import { ownEngine } from '../contract/job.js';
 import { modelLabel } from '../contract/model.js';
 import { isPrivateQueue, privateQueue } from '../contract/queues.js';
 import { hasEnded, type RunResult } from '../contract/run.js';
@@ -30,7 +31,7 @@ export async function runHere(
   const queue = privateQueue(id);
   const job = await getReady({ ...prepared.job, id }, options, baseUrl);
   say(
-    `Run ${id}: ${job.recipe ? 'playing a recipe' : `${job.engine.name} engine`}, ${job.model ? modelLabel(job.model) : 'no model'}`,
+    `Run ${id}: ${job.recipe ? 'playing a recipe' : `${ownEngine(job).name} engine`}, ${job.model ? modelLabel(job.model) : 'no model'}`,
     'bold',
   );
   await rememberSettings(queue, job, options);

@@ -1,3 +1,4 @@
+import { ownEngine } from '../contract/job.js';
 import { modelLabel } from '../contract/model.js';
 import { shownTask } from '../contract/placeholders.js';
 import { isPrivateQueue } from '../contract/queues.js';
@@ -38,7 +39,7 @@ export async function summarize(run: StoredRun): Promise<RunSummary | undefined>
     reason: result.reason ?? (result.status === 'queued' ? awaited(record) : null),
     task: shownTask(job),
     platform: job.platform.name,
-    engine: job.recipe ? 'recipe' : job.engine.name,
+    engine: job.recipe ? 'recipe' : ownEngine(job).name,
     model: state?.model ?? (job.model ? modelLabel(job.model) : null),
     createdAt,
     updatedAt: state?.updatedAt ?? createdAt,

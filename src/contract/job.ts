@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blobIdSchema } from './blob.js';
-import { engineSchema } from './engine.js';
+import { type EngineOptions, engineSchema } from './engine.js';
 import { modelSchema } from './model.js';
 import { checkSchema, platformSchema, setupSchema } from './platform.js';
 import { recipeSchema } from './recipe.js';
@@ -97,3 +97,8 @@ export const jobSchema = jobFileSchema.extend({
     .default([]),
 });
 export type Job = z.infer<typeof jobSchema>;
+
+/** The `dom` engine has no use for a grounder, so a job that only adds `grounder` gets the planner that has. */
+export function ownEngine(job: Job): EngineOptions {
+  return job.grounder && job.engine.name === 'dom' ? engineSchema.parse('scalecua') : job.engine;
+}

@@ -36,8 +36,12 @@ export function feedback({ results, notes, problem }: Pick<Turn, 'results' | 'no
     .join('\n\n');
 }
 
+export function stepsTaken(log: LogEntry[]): string {
+  const lines = log.map(({ index, summary, results }) => [`Step ${index}: ${summary}`, ...results].join('\n  '));
+  return lines.length > 0 ? fence(lines.join('\n')) : '';
+}
+
 /** The run so far, for a model that has no transcript of it. */
 export function recap(log: LogEntry[]): string {
-  const lines = log.map(({ index, summary, results }) => [`Step ${index}: ${summary}`, ...results].join('\n  '));
-  return lines.length > 0 ? `Earlier steps:\n${fence(lines.join('\n'))}` : '';
+  return log.length > 0 ? `Earlier steps:\n${stepsTaken(log)}` : '';
 }

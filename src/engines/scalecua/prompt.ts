@@ -2,7 +2,7 @@ import type { ActionType } from '../../contract/action.js';
 import type { OptionsOf } from '../../contract/engine.js';
 import type { ModelRequest } from '../../contract/message.js';
 import type { EngineSetup, LogEntry, Turn } from '../engine.js';
-import { recap } from '../feedback.js';
+import { stepsTaken } from '../feedback.js';
 import { describeDevice, offered, paragraphs, situation } from '../text-conversation.js';
 import { fillTemplate, holdsTask, placeholdersIn, taskValues } from '../text-template.js';
 import { describeSpace } from '../text-view.js';
@@ -94,7 +94,7 @@ export function buildRequest(turn: Turn<Options>): ModelRequest {
   const system = template[systemKey(turn)];
   const user = template.user ?? USER_PROMPT;
   const log = turn.log.slice(Math.max(0, turn.log.length - (turn.options.history ?? turn.log.length)));
-  const history = (turn.grounded && recap(log)) || operations(log);
+  const history = (turn.grounded && stepsTaken(log)) || operations(log);
   const values = { ...taskValues(turn.task), actions: history };
   const text = paragraphs(
     fillTemplate(user, values),
