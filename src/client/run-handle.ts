@@ -64,7 +64,7 @@ export class RunHandle {
   /** The status, with what only Temporal knows: a fault that is being retried, or a workflow that has been ended. */
   async diagnose(): Promise<RunSummary> {
     const [stored, { cluster }] = await Promise.all([this.status(), this.record()]);
-    if (stored.status !== 'running' && stored.status !== 'queued') return stored;
+    if (hasEnded(stored.status)) return stored;
     // Looking starts no server.
     const isEmbedded = cluster === 'embedded' || !(await import('../temporal/settings.js')).hasClusterSettings();
     if (isEmbedded && !(await import('../temporal/embedded.js')).embeddedServerProcess()) return stored;

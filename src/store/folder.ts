@@ -36,6 +36,8 @@ export function openFolder(folder: string): Backend {
       return await publish(draft, path);
     } catch (error) {
       await rm(draft, { force: true });
+      if (hasCode(error, 'ENOSPC', 'EDQUOT'))
+        throw new Error(`The disk of the store ${root} is full.`, { cause: error });
       throw error;
     }
   }

@@ -100,6 +100,15 @@ export async function openS3(url: string): Promise<Backend> {
     );
   }
 
+  // A bare "socket hang up" in a log could be the model's, the host's or Temporal's.
+  client.middlewareStack.add(
+    (next) => (call) =>
+      next(call).catch((error: unknown) => {
+        if (error instanceof Error) error.message = `The store ${url}: ${error.message || error.name}`;
+        throw error;
+      }),
+  );
+
   return {
     create,
     list,

@@ -12,7 +12,7 @@ const PARTS = ['s3', 'master', 'volume', 'filer'];
 const PORT_FLAGS = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
 
 /** A real SeaweedFS on loopback with one bucket. `env` points the product at it. */
-export async function startS3Server() {
+export async function startS3Server({ detached = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'steadyhand-s3-'));
   const keys = [{ accessKey: credentials.accessKeyId, secretKey: credentials.secretAccessKey }];
   const identities = [{ name: 'test', credentials: keys, actions: ['Admin', 'Read', 'Write', 'List'] }];
@@ -27,6 +27,7 @@ export async function startS3Server() {
   const server = spawn(await installSeaweed(), flags.join(' ').split(' '), {
     cwd: folder,
     stdio: 'ignore',
+    detached,
     env: { HOME: folder, TMPDIR: folder },
   });
   const exited = once(server, 'exit');
