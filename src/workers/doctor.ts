@@ -49,7 +49,7 @@ export function examine(connect: () => Promise<Backing>): Promise<Finding[]> {
       try {
         return createRequire(import.meta.url).resolve('@nut-tree-fork/nut-js');
       } catch {
-        return lacking('For the desktop platform: npm install @nut-tree-fork/nut-js @crowecawcaw/xa11y');
+        return lacking('For the desktop platform: npm install @nut-tree-fork/nut-js @crowecawcaw/xa11y x11');
       }
     },
     'virtual displays': program('Xvfb', 'For --device virtual: apt install xvfb openbox dbus at-spi2-core'),
