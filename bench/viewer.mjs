@@ -98,6 +98,7 @@ async function get(path) {
 console.log(`| | ${SIZES.map((steps) => `${steps} steps`).join(' | ')} |\n| --- | --- | --- |`);
 try {
   await page.goto(link);
+  await page.waitForSelector('.list');
   await measure('Open a run, to its first screenshot', 5, (id) => open(`${url}/#/runs/${id}`));
   for (const path of ['/runs', '/runs?status=waiting', '/runs/ID', '/runs/ID/steps?limit=1000', '/runs/ID/events'])
     await measure(`GET ${path}`, 5, (id) => get(path.replace('ID', id)));

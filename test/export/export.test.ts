@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
+import { crosses } from '../../src/client/export/drawing.js';
 import { useProduct } from '../support/product.js';
 import { latch, serveSite } from '../support/site.js';
 import { COLOURS, storeRun } from '../support/stored-run.js';
@@ -83,6 +85,25 @@ test('scalecua has a list of calls for each step, and the screen before it', asy
   expect(await pixel(join(json.path, 'step-1.png'), 400, 120)).toEqual(near(COLOURS[1]));
   expect(await pixel(join(json.path, 'draw_step-1.png'), 400, 120)).toEqual([255, 0, 0]);
   expect(await pixel(join(json.path, 'draw_step-1.png'), 2, 2)).toEqual(near(COLOURS[1]));
+});
+
+test('a cross is drawn on its point, anywhere on or off the screen', async () => {
+  const size = { width: 60, height: 40 };
+  const part = fc.integer({ min: -40, max: 100 });
+  const onPoint = async (x, y) => {
+    const marks = crosses([ok({ type: 'click', target: { x, y } })], 1, size);
+    const image = sharp({ create: { ...size, channels: 3, background: '#000' } });
+    const drawn = await image.composite(marks).removeAlpha().raw().toBuffer();
+    if (x >= 0 && x < size.width && y >= 0 && y < size.height) expect(drawn[(y * size.width + x) * 3]).toBe(255);
+  };
+  await fc.assert(fc.asyncProperty(part, part, onPoint), {
+    seed: 7,
+    numRuns: 60,
+    examples: [
+      [0, 0],
+      [59, 39],
+    ],
+  });
 });
 
 test('osworld has a line for each action taken, and the screen after it', async () => {

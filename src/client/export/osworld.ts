@@ -1,5 +1,5 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import sharp from 'sharp';
 import { z } from 'zod';
 import type { PerformedAction } from '../../contract/action.js';
 import { describeAction } from '../../contract/describe.js';
@@ -7,7 +7,6 @@ import type { Point, Size } from '../../contract/geometry.js';
 import { assistantMessageSchema } from '../../contract/message.js';
 import type { Step } from '../../contract/step.js';
 import { oneLine } from '../../contract/wording.js';
-import { toPng } from './drawing.js';
 import { placeOf } from './place.js';
 import { distanceOf, keysOf } from './pyautogui-terms.js';
 import { actionsTaken, inOrder, recordingsOf, type Source } from './source.js';
@@ -91,7 +90,7 @@ async function linesOf(source: Source, step: Step, folder: string): Promise<obje
   // A step that waited for a person has no screen after it but the next step's.
   const after = step.screenshotAfter ?? source.steps[step.index]?.screenshot ?? step.screenshot;
   const file = after && `step_${step.index}_${timestamp}.png`;
-  if (after && file) await writeFile(join(folder, file), await toPng(await source.run.blob(after)));
+  if (after && file) await sharp(await source.run.blob(after)).toFile(join(folder, file));
   const response = await responseOf(source, step);
   return actions.map((action) => {
     const done = action.type === 'done' || action.type === 'fail' ? !step.subtask : false;

@@ -1,11 +1,10 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { type ActionOf, actionSchema, type PerformedAction } from '../../contract/action.js';
 import type { Point, Size } from '../../contract/geometry.js';
 import type { PlatformName } from '../../contract/platform.js';
 import type { Step } from '../../contract/step.js';
-import { crosses, svg, toPng } from './drawing.js';
+import { crosses } from './drawing.js';
 import { placeOf } from './place.js';
 import { distanceOf, keysOf } from './pyautogui-terms.js';
 import { actionsTaken, inOrder, type Source } from './source.js';
@@ -110,12 +109,13 @@ async function writeImages({ run }: Source, step: Step, folder: string): Promise
   if (!step.screenshot) return;
   const bytes = await run.blob(step.screenshot);
   const name = `step-${step.index - 1}.png`;
-  await writeFile(join(folder, name), await toPng(bytes));
-  const image = sharp(bytes);
-  const pixels = await image.metadata();
-  const drawing = crosses(actionsTaken(step), pixels.width / step.size.width);
-  if (drawing)
-    await writeFile(join(folder, `draw_${name}`), await toPng(image.composite([{ input: svg(pixels, drawing) }])));
+  const pixels = await sharp(bytes).toFile(join(folder, name));
+  const marks = crosses(actionsTaken(step), pixels.width / step.size.width, pixels);
+  if (marks.length > 0)
+    await sharp(bytes)
+      .composite(marks)
+      .removeAlpha()
+      .toFile(join(folder, `draw_${name}`));
 }
 
 /** Writes the screenshots, and gives the lines of `action.jsonl`: for each step, the list of its calls. */

@@ -12,7 +12,7 @@ import type { RunFile } from '../../contract/run.js';
 import type { Step } from '../../contract/step.js';
 import { oneLine } from '../../contract/wording.js';
 import { findOnPath, runQuietly } from '../../local/programs.js';
-import { crosses, svg } from './drawing.js';
+import { crosses, layer } from './drawing.js';
 import { actionsTaken, inOrder, recordingsOf, type Source } from './source.js';
 
 const LONGEST_SIDE = 1280;
@@ -59,14 +59,14 @@ async function draw({ run }: Source, { step, screenshot, caption, isMarked }: Fr
   const text = oneLine(caption, Math.floor((canvas.width - 2 * CAPTION.margin) / CAPTION.letterWidth))
     .replaceAll(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, ' ')
     .replaceAll(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-  const overlay = svg(
-    { width: canvas.width, height: canvas.height + CAPTION.height },
-    `${isMarked ? crosses(actionsTaken(step), scale) : ''}<text x="${CAPTION.margin}" y="${canvas.height + 26}" font-family="sans-serif" font-size="${CAPTION.fontSize}" fill="#fff">${text}</text>`,
+  const words = layer(
+    { x: 0, y: canvas.height, width: canvas.width, height: CAPTION.height },
+    `<text x="${CAPTION.margin}" y="${canvas.height + 26}" font-family="sans-serif" font-size="${CAPTION.fontSize}" fill="#fff">${text}</text>`,
   );
   return sharp(await run.blob(screenshot))
     .resize({ ...canvas, fit: 'contain', position: 'left top' })
     .extend({ bottom: CAPTION.height, background: '#16181d' })
-    .composite([{ input: overlay }])
+    .composite([...crosses(isMarked ? actionsTaken(step) : [], scale, canvas), words])
     .jpeg({ quality: 90, optimiseCoding: false })
     .toBuffer();
 }

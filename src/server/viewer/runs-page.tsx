@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { RunSummary } from '../../contract/run.js';
 import { STATUSES } from '../../contract/status.js';
 import { oneLine } from '../../contract/wording.js';
@@ -40,7 +40,8 @@ function RunTable({ runs }: { runs: RunSummary[] }): VNode {
 }
 
 function Filters({ query }: { query: URLSearchParams }): VNode {
-  const [search, setSearch] = useState(query.get('search') ?? '');
+  const [search, setSearch] = useState('');
+  useLayoutEffect(() => setSearch(query.get('search') ?? ''), [query]);
   function filter(name: string, value: string): void {
     setParameter('before', undefined);
     setParameter(name, value);
