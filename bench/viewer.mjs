@@ -43,16 +43,21 @@ async function store(id, steps) {
     // Bytes after a JPEG's end make each step's screenshot a blob of its own.
     const screenshot = await run.putBlob(Buffer.concat([jpeg, Buffer.from(String(index))]), 'jpeg');
     await run.saveStep({
-      ...{ version: 1, index, at: new Date().toISOString(), engine: 'dom', model: null, thought: 'Sign in.', size },
-      ...{
-        notes: [],
-        calls: [],
-        usage: NO_USAGE,
-        total: NO_USAGE,
-        reply: null,
-        screenshot,
-        screenshotAfter: screenshot,
-      },
+      version: 1,
+      index,
+      at: new Date().toISOString(),
+      engine: 'dom',
+      model: null,
+      thought: 'Sign in.',
+      size,
+
+      notes: [],
+      calls: [],
+      usage: NO_USAGE,
+      total: NO_USAGE,
+      reply: null,
+      screenshot,
+      screenshotAfter: screenshot,
       actions: [{ type: 'click', target: { x: 640, y: 360 }, outcome: 'ok' }],
       timing: { predict: 900, act: 20, settle: 50, observe: 40 },
       observation: await run.putJson({ version: 1, size, title: String(index) }),

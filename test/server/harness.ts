@@ -33,10 +33,10 @@ export function useServer(...flags: string[]) {
     fetch: (path: string, init: RequestInit = {}) =>
       fetch(`${server.url}/api${path}`, {
         ...init,
-        headers: { authorization: `Bearer ${server.token}`, ...init.headers },
+        headers: { authorization: `Bearer ${server.token}` },
       }),
     /** A POST if there is a body. */
-    async call(path: string, body?: unknown) {
+    call: async (path: string, body?: unknown) => {
       const response = await server.fetch(path, body ? { method: 'POST', body: JSON.stringify(body) } : {});
       return { status: response.status, body: await response.json() };
     },

@@ -156,7 +156,10 @@ test('a saved report opens with no server, fits a phone, and keeps text as text'
   await report.saveAs(path);
   for (const secret of [server.token, server.product.home]) expect(readFileSync(path, 'utf8')).not.toContain(secret);
 
-  const page = await open(`${pathToFileURL(path)}#/?step=2`, { offline: true, viewport: { width: 360, height: 700 } });
+  const page = await open(`${pathToFileURL(path).href}#/?step=2`, {
+    offline: true,
+    viewport: { width: 360, height: 700 },
+  });
   expect(await page.getByRole('heading', { level: 1 }).textContent()).toBe(markup);
   await expect.poll(() => colourShown(page)).toBe('010');
   await page.getByText('fallback', { exact: true }).waitFor();
