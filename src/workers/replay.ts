@@ -18,7 +18,10 @@ export async function replayRun(client: Backing, id: string): Promise<Replay> {
   const histories: { workflowId: string; history: proto.temporal.api.history.v1.IHistory }[] = [];
   for await (const { workflowId, bytes } of run.histories())
     histories.push({ workflowId, history: proto.temporal.api.history.v1.History.decode(bytes) });
-  if (!hasEnded((await run.state())?.result.status ?? 'queued') || histories.length === 0) {
+  if (
+    !hasEnded((await run.state())?.result.status ?? 'queued') ||
+    !histories.some(({ workflowId }) => workflowId === id)
+  ) {
     const history = await temporal.client.workflow
       .getHandle(id)
       .fetchHistory()

@@ -24,6 +24,12 @@ async function workflowOf(run: RunHandle) {
   return (await (await product.client()).temporal()).client.workflow.getHandle(run.id);
 }
 
+/** A run's last history is stored just after its result. */
+async function replay(run: RunHandle) {
+  await (await workflowOf(run)).result();
+  return replayRun(await product.client(), run.id);
+}
+
 test('navigate, extract and loop run in turn, and the planner keeps every report', async () => {
   const site = await serveSite({ '/': 'Home', '/a': '<title>Item A</title>', '/b': '<title>Item B</title>' });
   const long = `${'The list is long. '.repeat(20)}It ends with Zebra.`;
@@ -71,7 +77,7 @@ test('navigate, extract and loop run in turn, and the planner keeps every report
     expect(lastUserText).not.toMatch(/subtask .* -> ok/);
   }
   expect(await (await workflowOf(run)).query('steps')).toEqual(steps);
-  expect(await replayRun(await product.client(), run.id)).toMatchObject({ executions: 6, problems: [] });
+  expect(await replay(run)).toMatchObject({ executions: 6, problems: [] });
 });
 
 test('a claim of done behind a subtask is not taken', async () => {
@@ -162,7 +168,7 @@ test('a person pauses, takes over, answers, approves and cancels while a subtask
   expect(await run.result()).toMatchObject({ status: 'cancelled', steps: 3 });
   expect(outline(await run.history())).toEqual(['1 plan subtask:ok', '2 dom ask:ok', '3 dom click:ok']);
   expect(pad.events().slice(2)).toEqual([['click', [250, 320]]]);
-  expect((await replayRun(await product.client(), run.id)).problems).toEqual([]);
+  expect((await replay(run)).problems).toEqual([]);
 });
 
 test('a loop continues as new between subtasks, and loses no step and no report', async () => {
@@ -188,5 +194,5 @@ test('a loop continues as new between subtasks, and loses no step and no report'
     [1, 2, 3].map((value) => `Subtask "Double ${value}." completed: ${2 * value}`).join('\n'),
   );
   // Three subtasks, and the run in two parts.
-  expect(await replayRun(await product.client(), run.id)).toMatchObject({ executions: 5, problems: [] });
+  expect(await replay(run)).toMatchObject({ executions: 5, problems: [] });
 });
