@@ -17,6 +17,12 @@ const ROUTES = {
     setTimeout(() => response.write('data: 1\n\n'), 200);
   },
   '/poll': never,
+  '/worker.js': (response) =>
+    response
+      .setHeader('content-type', 'text/javascript')
+      .end(
+        `onmessage = ({ data }) => { if (data.id) { postMessage({ type: 'busy' }); setTimeout(() => postMessage(data), data.ms) } }`,
+      ),
   '/chunk.js': (response) => after(200, 'setTimeout(show, 100)')(response.setHeader('content-type', 'text/javascript')),
 };
 const POLLER = `(function again() { fetch('/ping').then(() => setTimeout(again, 30)) })()`;
@@ -39,6 +45,10 @@ test.each([
   ],
   ['an event stream', `new EventSource('/events').onmessage = () => show()`],
   ['a script loaded on demand', `await import('/chunk.js')`],
+  [
+    'calls to a worker',
+    `const worker = new Worker('/worker.js'); worker.postMessage({ id: 1, ms: 50 }); worker.onmessage = ({ data }) => data.id === 1 ? worker.postMessage({ id: 2, ms: 400 }) : data.id && show()`,
+  ],
   ['a slow navigation', `setTimeout(() => location = '/soon', 50)`],
 ])('waits for %s, beside a poll', async (_name, action) => {
   const page = await openPage(pageThat(action, POLLER), ROUTES);
@@ -54,6 +64,11 @@ test.each([
   ['a long poll', `fetch('/poll')`],
   ['a spinner', `out.animate({ rotate: ['0deg', '360deg'] }, { duration: 500, iterations: Infinity })`],
   ['a drawing loop', `(function draw() { out.style.opacity = Math.random(); requestAnimationFrame(draw) })()`],
+  ['a worker that never answers', `new Worker('/worker.js').postMessage('log')`],
+  [
+    'a loop through a worker',
+    `{ const worker = new Worker('/worker.js'); const ask = () => worker.postMessage({ id: 1, ms: 5 }); worker.onmessage = ({ data }) => data.id && ask(); ask() }`,
+  ],
   ['a toast', `setTimeout(show, 60000)`],
 ])('does not wait out %s, whether the load or the click starts it', async (_name, script) => {
   const page = await openPage(pageThat(script, script), ROUTES);

@@ -4,6 +4,7 @@ import { abandon, age, begin, hold, isBusy, renew, resumeAction } from './causes
 import { ignoreEndpoint, trackNetwork } from './network.js';
 import { shareClosedRoots } from './shadow.js';
 import { trackTimers } from './timers.js';
+import { trackWorkers } from './workers.js';
 import { wrap } from './wrap.js';
 
 const PRESSES = new Set<unknown>(['click', 'mousedown', 'pointerdown', 'dblclick']);
@@ -51,3 +52,4 @@ for (const name of ['alert', 'confirm', 'prompt']) {
 shareClosedRoots();
 trackTimers();
 trackNetwork();
+trackWorkers();
