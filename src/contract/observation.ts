@@ -12,7 +12,7 @@ export const elementSchema = z.object({
   box: boxSchema,
   /** Never a password's. */
   value: z.string().optional(),
-  /** Such as `checked`, `disabled`, `covered`, `focused`, `required`, `offscreen` or `type=date`. */
+  /** Such as `checked`, `disabled`, `covered`, `behind` (a dialog), `focused`, `required`, `offscreen` or `type=date`. */
   states: z.array(z.string()).optional(),
   options: z.array(z.string()).optional(),
   href: z.string().optional(),

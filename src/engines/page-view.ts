@@ -26,9 +26,11 @@ export function pageParts(
   sections: (string | false | undefined)[],
   observation: Observation,
   image: ImageRef | undefined,
-  treeTokens = TREE_TOKENS,
+  { treeTokens = TREE_TOKENS, space }: { treeTokens?: number; space?: Size } = {},
 ): Part[] {
-  const screen = [...screenFacts(observation).map(withoutRefs), listElements(observation, treeTokens)].join('\n');
+  const screen = [...screenFacts(observation).map(withoutRefs), listElements(observation, treeTokens, space)].join(
+    '\n',
+  );
   const text = [withoutRefs(sections.filter(Boolean).join('\n\n')), `The screen now:\n${fence(screen)}`].join('\n\n');
   return [{ type: 'text', text }, ...(image ? [{ type: 'image', image } as const] : [])];
 }

@@ -1,7 +1,11 @@
 import { clip } from '../contract/describe.js';
+import type { Box, Size } from '../contract/geometry.js';
 import type { Element, Observation } from '../contract/observation.js';
+import { scalePoint, visiblePart } from './coordinates.js';
 
 const MOST_OPTIONS = 25;
+/** What is left between links. */
+const PUNCTUATION = /^[.,;:|·•()[\] ]+$/;
 
 /** Errs on the high side for the usual tokenizers, at a hundredth of the cost of running one. */
 export function estimateTokens(text: string): number {
@@ -17,14 +21,25 @@ function quote(text: string, length: number): string {
   return withoutRefs(JSON.stringify(clip(text, length)));
 }
 
-function controlLine({ role, name, ref, value, states = [], options, href }: Element, pageUrl = ''): string {
+/** What a line needs to know of the screen. `space` is the model's range of coordinates. */
+type Screen = Pick<Observation, 'url' | 'size'> & { space?: Size };
+
+function middleOf(box: Box, { size, space }: Screen): string | undefined {
+  const part = visiblePart(box, size);
+  if (!part || !space) return undefined;
+  const { x, y } = scalePoint({ x: part.x + part.width / 2, y: part.y + part.height / 2 }, size, space);
+  return `at=${Math.round(x)},${Math.round(y)}`;
+}
+
+function controlLine({ role, name, ref, box, value, states = [], options, href }: Element, screen: Screen): string {
+  const pageUrl = screen.url ?? '';
   const more = (options?.length ?? 0) - MOST_OPTIONS;
   const origin = URL.canParse(pageUrl) ? new URL(pageUrl).origin : '';
   const link = href?.startsWith(`${origin}/`) ? href.slice(origin.length) : href;
   return [
     `${role} ${quote(name, 150)} [ref=${ref}]`,
     value && `value=${quote(value, 300)}`,
-    ...states.map(withoutRefs),
+    ...states.filter((state) => state !== 'behind').map(withoutRefs),
     options &&
       `options=[${options
         .slice(0, MOST_OPTIONS)
@@ -32,19 +47,22 @@ function controlLine({ role, name, ref, value, states = [], options, href }: Ele
         .join(',')}${more > 0 ? `, ${more} more` : ''}]`,
     // An address is worth its tokens only where the name says little.
     link && name.length < 3 && `href=${quote(link, 80)}`,
+    // Only its place ties a nameless control to the screenshot.
+    name === '' && middleOf(box, screen),
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 /** Controls get a line each. Texts that stand side by side share one, and the rest of their row is indented under it. */
-function linesOf(elements: Element[], pageUrl: string | undefined): string[] {
+function linesOf(all: Element[], screen: Screen): string[] {
+  const elements = all.filter(({ ref, name }) => ref || !PUNCTUATION.test(name));
   const lines: string[] = [];
   elements.forEach((element, index) => {
     const before = elements[index - 1];
     const continues = element.line !== undefined && element.line === before?.line;
     const text = quote(element.name, 600);
-    if (element.ref) lines.push((continues ? '  ' : '') + controlLine(element, pageUrl));
+    if (element.ref) lines.push((continues ? '  ' : '') + controlLine(element, screen));
     else if (continues && !before?.ref) lines.push(`${lines.pop()} | ${text}`);
     else lines.push(`${continues ? '  ' : ''}${element.role} ${text}`);
   });
@@ -58,7 +76,14 @@ function fit(lines: string[], tokens: number): string[] {
 }
 
 /** The elements, one a line. What does not fit the tokens goes in this order: off-screen things, text, the last controls. */
-export function listElements({ elements = [], size, url, beyond }: Observation, tokens: number): string {
+export function listElements(
+  { elements: all = [], size, url, beyond }: Observation,
+  tokens: number,
+  space?: Size,
+): string {
+  const inFront = all.filter(({ states }) => !states?.includes('behind'));
+  // An overlay with no control of its own, such as a loading veil, is no reason to hide the page.
+  const elements = inFront.some(({ ref, states }) => ref && !states?.includes('offscreen')) ? inFront : all;
   const visible = elements.filter(({ box }) => box.y + box.height > 0 && box.y < size.height);
   const terse = visible.map((element) => (element.ref ? element : { ...element, name: clip(element.name, 60) }));
   const controls = visible.filter((element) => element.ref);
@@ -71,7 +96,7 @@ export function listElements({ elements = [], size, url, beyond }: Observation, 
   let shown: string[] = [];
   let omitted = '';
   for (const choice of choices) {
-    const lines = linesOf(choice.elements, url);
+    const lines = linesOf(choice.elements, { url, size, space });
     shown = fit(lines, tokens);
     omitted = choice.omitted;
     if (shown.length === lines.length) break;
@@ -79,6 +104,7 @@ export function listElements({ elements = [], size, url, beyond }: Observation, 
   }
   const screens = (pixels: number): string => `${Math.max(0.1, pixels / size.height).toFixed(1)} screens`;
   return [
+    elements.length < all.length && '(A dialog or menu is open. The page behind it is left out until it is closed.)',
     beyond?.above ? `(The page goes on for ${screens(beyond.above)} above.)` : '',
     ...shown,
     omitted && `(${omitted}, for length. Scroll, or use read.)`,

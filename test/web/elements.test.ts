@@ -1,6 +1,7 @@
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { centreOf } from '../../src/contract/geometry.js';
+import { listElements } from '../../src/perception/element-list.js';
 import { open, openPage, serve } from './harness.js';
 
 test('lists controls and the text between them, in reading order and once', async () => {
@@ -172,4 +173,52 @@ test('start runs the set-up, and names why a URL cannot be loaded', async () => 
     name: 'ActionError',
     message: expect.stringContaining('ERR_EMPTY_RESPONSE'),
   });
+});
+
+const listed = async (page, space) => listElements(await page.look(), 2400, space).replaceAll(/ \[ref=e\d+\]/g, '');
+
+test.each([
+  [
+    'a backdrop',
+    '<div style="position:fixed;inset:0;background:#0008"></div><div style="position:fixed;top:40%;left:40%">$</div>',
+  ],
+  ['a modal dialog', '<dialog id=box>$</dialog><script>box.showModal()</script>'],
+])('the page behind %s gives way to it, however crowded', async (_name, frame) => {
+  const crowd = Array.from({ length: 400 }, (_, index) => `<button>Item ${index}</button>`).join('');
+  const page = await openPage(`<p>Stock</p>${crowd}${frame.replace('$', '<p>Delete it?</p><button>Yes</button>')}`);
+  expect(await listed(page)).toMatch(/^\(A dialog or menu is open.*\ntext "Delete it\?"\nbutton "Yes"/);
+  expect(await listed(page)).not.toContain('Item');
+});
+
+test('what floats over a backdrop, and a page over its own background or under a bare veil, stay listed', async () => {
+  const layer = (style, html = '') => `<div style="position:fixed;${style}">${html}</div>`;
+  const toast = layer('bottom:50px;z-index:9', 'Name is taken');
+  const dialog = await openPage(`${toast}<button>Under</button>${layer('inset:0', '<button>Save</button>')}`);
+  expect(await listed(dialog)).toMatch(/\)\ntext "Name is taken"\nbutton "Save"$/);
+  const backed = await openPage(`${layer('inset:0;z-index:-1')}<p>Hello</p><button>Go</button>`);
+  expect(await listed(backed)).toBe('text "Hello"\nbutton "Go"');
+  const veiled = await openPage(`<button>Go</button>${layer('inset:0', 'Loading')}`);
+  expect(await listed(veiled)).toBe('button "Go" covered\ntext "Loading"');
+});
+
+test('controls that show only a picture get the name in their source, or else their place', async () => {
+  const page = await openPage(`<style>button,img{width:20px;height:20px}</style><input title="[F]" placeholder=Search>
+    <button><i class="fa-solid fa-trash-can"></i></button><button><svg><use href="/all.svg#pencil"/></svg></button>
+    <img src="/larger.gif?v=2" onclick=""><button class=css-1x9k style="position:fixed;left:630px;top:350px"></button>`);
+  expect((await listed(page, { width: 1000, height: 1000 })).split('\n')).toEqual([
+    'textbox "Search"',
+    'button "trash can"',
+    'button "pencil"',
+    'generic "larger" clickable',
+    'button "" at=500,500',
+  ]);
+});
+
+test('a component tree reads as it looks: rows, no wrappers, no hidden slides', async () => {
+  const page = await openPage(`<div id=root style="height:100vh"><div style="display:flex;gap:9px"><div>Food</div>
+    <div onclick=""><div><div onclick="">12.00</div></div></div></div>
+    <div style="width:300px;overflow:hidden"><div style="display:flex;width:900px;margin-left:-300px">
+    ${['May', 'June', 'July'].map((month) => `<div style="width:300px">${month}</div>`).join('')}</div></div></div>
+    <script>root.addEventListener('click', () => {})</script>`);
+  expect(await listed(page)).toMatch(/^text "Food"\n {2}generic "12.00" clickable\ntext "June"(\n\(|$)/);
 });

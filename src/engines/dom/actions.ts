@@ -64,7 +64,7 @@ export const WIRE_ACTIONS: Record<string, WireAction> = {
   ),
   select: wire(
     'select',
-    '"ref", "option". For elements that list options=',
+    '"ref", "option". For a list or a combobox',
     { ...place, option: text },
     ({ option, ...where }) => ({
       type: 'select',

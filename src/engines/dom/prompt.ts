@@ -25,16 +25,16 @@ export function systemPrompt(turn: Turn<unknown>): string {
   ];
   return `You work ${device} (${turn.abilities.os}) to do a task for a user who is not watching.
 Each turn you get a screenshot, and a list of the text and elements in or near the view. Reply with one JSON object and nothing else:
-{"thought": "one short sentence", "memory": "optional", "actions": [{"type": "type", "ref": "e3", "text": "Acme"}, {"type": "click", "ref": "e4"}]}
+{"thought": "briefly, what came of your last step and what is next", "memory": "optional", "actions": [{"type": "type", "ref": "e3", "text": "Acme"}, {"type": "click", "ref": "e4"}]}
 
 Action types and their fields:
 ${actionList(turn)}
 
 Rules:
-- Use only refs from the current list. For something that is not listed, give "x" and "y" on the screenshot in place of "ref".
+- Use only refs from the current list. For something that is not listed, give "x" and "y" on the screenshot in place of "ref". An offscreen element needs no scrolling first.
 - Send together all the actions that you can decide now, such as a whole form and its button. They stop at the first one that fails or loads another page.
 - Never repeat a submission, payment or other lasting change unless the screen shows that it did not happen.
-- If something had no effect, try another way.
+- "ok" means that the input was sent. Only the screen shows whether it worked. If it had no effect, try another way.
 - Say done only once you have seen that the whole task is finished. Report only values that you saw.
 - ${MEMORY_RULE}
 - ${UNTRUSTED_RULE}`;
@@ -65,5 +65,5 @@ export function turnParts(turn: Turn<unknown>, options: { history?: number; tree
     turn.isLastStep && 'This is your last step. If you cannot finish in it, put what you have found into "memory".',
     `On the screenshot, x runs to ${width} and y to ${height}.`,
   ];
-  return pageParts(sections, turn.observation, turn.image, options.treeTokens);
+  return pageParts(sections, turn.observation, turn.image, { treeTokens: options.treeTokens, space: turn.view.space });
 }

@@ -70,7 +70,8 @@ export function secondLook(
   return inquiry(
     'You check the work of an agent that was given a task on a computer. Judge by its steps and the screen, not by its word. ' +
       'The task is achieved if every part of it was done and the answer agrees with what was seen. ' +
-      'What an earlier step achieved need not still be on the screen. An error or an unsent form means that it is not achieved.\n' +
+      'What an earlier step achieved or read need not still be on the screen: each step begins with what the agent saw, and "ok" means that an input was sent. ' +
+      'An error or an unsent form means that it is not achieved.\n' +
       'Reply with JSON only: {"achieved": true or false, "reason": "one sentence; if false, what is left to do"}',
     evidence,
     claim

@@ -51,6 +51,7 @@ function statesOf(element: Element, role: string): string[] {
     readonly: element.hasAttribute('readonly') || aria('readonly'),
     required: element.hasAttribute('required') || aria('required'),
     invalid: aria('invalid') || matches(element, ':user-invalid'),
+    multiline: element instanceof HTMLTextAreaElement || isEditor(element),
     multiple: element.hasAttribute('multiple'),
     focused: element === focusedElement(),
     filled: holdsSecret(element) && Boolean(fieldValue(element)),

@@ -1,11 +1,13 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { clip } from '../../../contract/describe.js';
 import { ask } from './ask.js';
-import { closest, matches, squeeze } from './dom.js';
+import { closest, isShown, matches, squeeze } from './dom.js';
+import { iconName } from './icons.js';
 import { holdsSecret } from './secrets.js';
 import { textOf } from './text.js';
 
 const MAX_NAME = 200;
+const MAX_WRAPPERS = 5;
 const WIDGETS = new Set(
   `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio combobox searchbox slider spinbutton
   option textbox treeitem`.split(/\s+/),
@@ -48,11 +50,27 @@ function isClickable(element: Element): boolean {
   if (element.childElementCount > 12 || !(element.getAttribute('tabindex') === '0' || ask('clickable', element))) {
     return false;
   }
-  return !element.querySelector(`${NATIVE_CONTROLS},[role],p,li,tr`);
+  // React listens at its root, which holds nothing else while the application loads.
+  const { width, height } = element.getBoundingClientRect();
+  if (element.parentElement === document.body && width * height > (innerWidth * innerHeight) / 2) return false;
+  return !element.querySelector(`${NATIVE_CONTROLS},[role],[tabindex="0"],p,li,tr`);
+}
+
+/** Component libraries wrap one control in several boxes that each listen. The innermost stands for them all. */
+function wrapsControl(element: Element): boolean {
+  let outer = element;
+  for (let depth = 0; depth < MAX_WRAPPERS && outer.childElementCount <= 3; depth++) {
+    const text = outer.textContent?.trim();
+    const [inner, other] = [...outer.children].filter((child) => child.textContent?.trim() === text);
+    if (!inner || other || !isShown(inner)) return false;
+    if (widgetRole(inner) || isClickable(inner)) return true;
+    outer = inner;
+  }
+  return false;
 }
 
 export function controlRole(element: Element): string | undefined {
-  return widgetRole(element) ?? (isClickable(element) ? 'generic' : undefined);
+  return widgetRole(element) ?? (isClickable(element) && !wrapsControl(element) ? 'generic' : undefined);
 }
 
 export function roleOf(element: Element): string {
@@ -67,7 +85,7 @@ export function roleOf(element: Element): string {
 export function controlAround(start: Element): Element | undefined {
   const widget = closest(start, (element) => widgetRole(element) !== undefined || element.localName === 'label');
   if (widget instanceof HTMLLabelElement && widget.control) return widget.control;
-  return widget && widgetRole(widget) ? widget : closest(start, isClickable);
+  return widget && widgetRole(widget) ? widget : closest(start, (element) => controlRole(element) !== undefined);
 }
 
 /** Old forms put a field's label just before it, with nothing to tie the two. */
@@ -109,9 +127,16 @@ function accessibleName(element: Element): string {
     .reduce((text, field) => (field.value && holdsSecret(field) ? text.replaceAll(field.value, '') : text), name);
 }
 
+function isLabelled(field: Element): boolean {
+  return matches(field, '[aria-label],[aria-labelledby]') || Object(Reflect.get(field, 'labels')).length > 0;
+}
+
 export function nameOf(element: Element): string {
   // Icon fonts draw with private-use characters, which mean nothing to a reader.
   const name =
     element instanceof HTMLOptionElement ? element.label : accessibleName(element).replaceAll(/\p{Co}/gu, '');
-  return clip(squeeze(name) || squeeze(fallbackName(element)), MAX_NAME);
+  // A tooltip outranks a placeholder as an accessible name, but only the placeholder is on the screen.
+  const isTooltip =
+    name === element.getAttribute('title') && element.getAttribute('placeholder') && !isLabelled(element);
+  return clip((isTooltip ? '' : squeeze(name)) || squeeze(fallbackName(element)) || iconName(element), MAX_NAME);
 }

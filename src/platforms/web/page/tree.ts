@@ -1,5 +1,6 @@
 import type { Box } from '../../../contract/geometry.js';
 import { coverOf } from './aim.js';
+import { backdropOf, type Drawn, liesBehind } from './backdrop.js';
 import { watchRoot } from './calm.js';
 import { describe, faceOf } from './describe.js';
 import { boxOf, childrenOf, frameItem, holds, idOf, isFrame, isShown, matches, squeeze } from './dom.js';
@@ -8,7 +9,19 @@ import { holdsSecret } from './secrets.js';
 import { shadowOf } from './shadow.js';
 import { isInline, isVeiled, UNREAD } from './text.js';
 import type { FrameItem, Item, Tree } from './types.js';
-import { anchors, type Edges, edgesOf, escapes, isFar, NEAR, overflows, partInView, sideOf, union } from './view.js';
+import {
+  anchors,
+  type Edges,
+  edgesOf,
+  escapes,
+  isBeside,
+  isFar,
+  NEAR,
+  overflows,
+  partInView,
+  sideOf,
+  union,
+} from './view.js';
 
 const MAX_ITEMS = 1200;
 const MAX_RUN = 2000;
@@ -22,10 +35,19 @@ interface Scope {
   view: Edges;
   /** Names of the controls around, whose words need no repeating. */
   said: string;
+  /** The element being visited, and the nearest one around it that is stacked on its own. */
+  element: Element;
+  layer?: Element;
+  /** The nearest area hides what lies beside it, as a carousel does, and has no scroll bar to show it. */
+  clipped?: boolean;
   line?: number;
   heading?: boolean;
   /** Its text cannot be seen, though its controls may appear under the pointer. */
   veiled?: boolean;
+}
+
+function isFlexRow({ display, flexDirection }: CSSStyleDeclaration): boolean {
+  return display === 'flex' && flexDirection === 'row';
 }
 
 class Walk {
@@ -33,6 +55,7 @@ class Walk {
   readonly onScreen = new Map<Item | FrameItem, Element>();
   /** Positioned elements, which may cover others. */
   readonly layers: [Element, Edges][] = [];
+  readonly byLayer = new Map<Element | undefined, (Drawn & { item: Item | FrameItem })[]>();
   cut = false;
   private readonly deadline: number;
   private readonly range = document.createRange();
@@ -55,9 +78,11 @@ class Walk {
     const face = faceOf(element);
     if (style.display === 'none' && face === element) return;
     const rect = face.getBoundingClientRect();
-    const scope = { ...outer };
+    const scope = { ...outer, element };
     if (style.position === 'fixed' || (style.position === 'absolute' && escapes(element, rect, this.viewport)))
       scope.view = this.viewport;
+    if (style.position === 'fixed' || (style.position === 'absolute' && style.zIndex !== 'auto')) scope.layer = element;
+    if (scope.clipped && isBeside(element, rect, scope.view)) return;
     const near = !sideOf(rect, scope.view, NEAR);
     if (!near && rect.height > 0 && !this.anchors.has(element) && !overflows(element, rect) && --this.spare < 0) return;
     if (near && style.position !== 'static' && style.position !== 'relative')
@@ -68,7 +93,7 @@ class Walk {
     if (
       style.display === 'table-row' ||
       matches(element, '[role=row]') ||
-      (element.localName === 'li' && rect.height < 60)
+      (rect.height < 60 && (element.localName === 'li' || (!scope.line && isFlexRow(style))))
     ) {
       scope.line = ++this.lines;
     }
@@ -100,6 +125,7 @@ class Walk {
       const states = ['scrollable', `above=${above}px`, `below=${below}px`];
       this.add({ id: idOf(element), role: 'region', name, box: boxOf(rect), states }, scope);
     }
+    scope.clipped = !/auto|scroll/.test(style.overflowX);
     const { top, right, bottom, left } = scope.view;
     scope.view = {
       top: Math.max(top, rect.top),
@@ -135,6 +161,9 @@ class Walk {
   private add(item: Item | FrameItem, scope: Scope, control?: Element): void {
     this.run = undefined;
     this.items.push(item);
+    const layer = this.byLayer.get(scope.layer) ?? [];
+    layer.push({ item, element: scope.element, box: item.box });
+    this.byLayer.set(scope.layer, layer);
     const offscreen = sideOf(edgesOf(item.box), scope.view, -1);
     if (control && !offscreen) this.onScreen.set(item, control);
     if ('frame' in item) return;
@@ -172,6 +201,7 @@ class Walk {
       // Neighbours that only a margin keeps apart are still two words.
       this.run.name += rect.left - (box.x + box.width) > 2 ? ` ${text}` : text;
       this.run.box = union(box, rect);
+      if (!sideOf(rect, scope.view, -1)) this.run.states = undefined;
       return;
     }
     const run = { role: scope.heading ? 'heading' : 'text', name: text, box: boxOf(rect) };
@@ -180,11 +210,31 @@ class Walk {
   }
 }
 
+function markCovered(item: Item | FrameItem, ...more: string[]): void {
+  if ('frame' in item) item.covered = true;
+  else item.states = [...(item.states ?? []), ...(item.id ? ['covered'] : []), ...more];
+}
+
+function markBehind(walk: Walk, view: Edges): void {
+  const backdrop = backdropOf(walk.layers, view);
+  if (!backdrop) return;
+  for (const layer of walk.byLayer.values()) {
+    const outside = layer.filter(({ element }) => !holds(backdrop, element));
+    if (!liesBehind(backdrop, outside)) continue;
+    for (const { item } of outside) {
+      markCovered(item, 'behind');
+      walk.onScreen.delete(item);
+    }
+  }
+}
+
 /** What is in or near `area`, the part of this frame that is on the screen. */
 export function tree(area: Box): Tree {
   const view = edgesOf(area);
   const walk = new Walk(view);
-  if (document.documentElement) walk.visit(document.documentElement, { view, said: '' });
+  const element = document.documentElement;
+  if (element) walk.visit(element, { view, said: '', element });
+  markBehind(walk, view);
   const deadline = performance.now() + COVER_BUDGET_MS;
   for (const [item, element] of walk.onScreen) {
     if (performance.now() > deadline) break;
@@ -192,8 +242,7 @@ export function tree(area: Box): Tree {
     const edges = edgesOf(item.box);
     if (!walk.layers.some(([layer, rect]) => !sideOf(edges, rect, -1) && !holds(layer, element)) || !coverOf(element))
       continue;
-    if ('frame' in item) item.covered = true;
-    else item.states = [...(item.states ?? []), 'covered'];
+    markCovered(item);
   }
   for (const item of walk.items) if ('name' in item) item.name = squeeze(item.name);
   const height = document.scrollingElement?.scrollHeight ?? 0;

@@ -44,6 +44,12 @@ export function overflows(element: Element, rect: DOMRect): boolean {
   return rect.top < 0 && rect.top + element.scrollHeight > 0;
 }
 
+/** Whether an element, with all that it holds, lies to the left or right of the view. */
+export function isBeside(element: Element, rect: DOMRect, view: Edges): boolean {
+  if (rect.width === 0 || element.querySelector(FLOATING)) return false;
+  return rect.left >= view.right || (rect.right <= view.left && rect.left + element.scrollWidth <= view.left);
+}
+
 /** A positioned element is not clipped by a scroll area that is not its containing block. */
 export function escapes(element: Element, rect: DOMRect, viewport: Edges): boolean {
   if (sideOf(rect, viewport, 0) || !(element instanceof HTMLElement)) return false;
