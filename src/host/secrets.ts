@@ -54,11 +54,15 @@ export class Secrets {
     });
   }
 
+  isEmpty(): boolean {
+    return this.known.size === 0;
+  }
+
   mask(text: string): string {
     return this.masking.apply(text);
   }
 
   maskAll<T>(value: T): T {
-    return this.known.size === 0 ? value : mapStrings(value, (text, key) => (OURS.has(key) ? text : this.mask(text)));
+    return this.isEmpty() ? value : mapStrings(value, (text, key) => (OURS.has(key) ? text : this.mask(text)));
   }
 }

@@ -124,6 +124,7 @@ export class Session {
       checkpoint: checkpoint?.device,
       emit: (event) => this.emit(event),
       fillSecrets: (text, url) => this.secrets.fill(text, url),
+      secretMask: () => (this.secrets.isEmpty() ? undefined : (text) => this.secrets.mask(text)),
     });
     try {
       if (isRebuild) this.emit({ note: checkpoint ? REBUILT_PAGE : REBUILT_DEVICE });

@@ -29,6 +29,8 @@ export interface DeviceContext {
   emit(event: DeviceEvent): void;
   /** Fills `{{secret:name}}` for use at a URL, or throws. For what the device needs itself, such as a proxy password. */
   fillSecrets(text: string, url: string): string;
+  /** What replaces the session's secrets in a text, if it knows any. For keeping them out of screenshots. */
+  secretMask?(): ((text: string) => string) | undefined;
 }
 
 /** An action whose target has been found, and for which no input has been sent. */

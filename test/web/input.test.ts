@@ -90,6 +90,62 @@ test('a secret is in neither the tree nor the picture, and stays in its frame', 
   expect(await page.device.evaluate('leaky.value')).toBe('a');
 });
 
+test('a secret that the page prints is in no picture, under a dialog or in one', async () => {
+  const pictures = [];
+  for (const secret of ['1111-2222', '8888-9999']) {
+    const page = await openPage(
+      `<style>*{font:16px monospace}</style><p>Your key is <b>${secret}</b></p><input aria-label=Key value=${secret}>
+      <iframe srcdoc="<pre>${secret}</pre>"></iframe><button onclick="prompt('Keep ${secret}?', '${secret}')">Ask</button>`,
+      {},
+      { secretMask: () => (text) => text.replaceAll(secret, '[secret:key]') },
+    );
+    const plain = await page.device.observe({ screenshot: true, tree: false });
+    expect(plain.elements).toBeUndefined();
+    await page.click('Ask');
+    pictures.push([plain, await page.look()].map(({ screenshot }) => Buffer.from(screenshot.bytes).toString('base64')));
+  }
+  expect(pictures[0][0] === pictures[1][0]).toBe(true);
+  expect(pictures[0][1] === pictures[1][1]).toBe(true);
+});
+
+test('long text in other scripts arrives whole, and a scroll after it moves the page', async () => {
+  const page = await openPage(
+    '<textarea id=long aria-label=Long></textarea><input id=line aria-label=Line><div style="height:5000px"></div>',
+  );
+  const text = 'Größe, 東京都, привет, مرحبا, é 👩‍👩‍👧 '.repeat(20) + '終わり🎉';
+  for (const name of ['Long', 'Line']) {
+    await page.type(name, text);
+    await page.act({ type: 'scroll', dx: 0, dy: 1, unit: 'page' });
+    expect(await page.device.evaluate(`${name.toLowerCase()}.value`)).toBe(text);
+    expect((await page.look()).beyond.above).toBeGreaterThan(500);
+  }
+});
+
+test('a scroll with no target moves the page, then its largest area, or an open dialog', async () => {
+  const area = (id, style) =>
+    `<div id=${id} style="overflow:auto;${style}"><button>${id}</button><p style="height:4000px"></div>`;
+  const page =
+    await openPage(`<body style="margin:0;display:flex">${area('side', 'width:200px;height:900px')}${area('main', 'width:900px;height:900px')}
+    <dialog id=box>${area('terms', 'height:200px;width:300px')}</dialog>`);
+  const moved = async () => {
+    await page.act({ type: 'scroll', dx: 0, dy: 1, unit: 'page' });
+    return page.device.evaluate(
+      '[scrollY, side.scrollTop, main.scrollTop, terms.scrollTop].map(Boolean).map(Number).join("")',
+    );
+  };
+  await page.click('side');
+  expect(await moved()).toBe('1000');
+  expect(await moved()).toBe('1010');
+  await page.device.evaluate('scrollTo(0, 0), main.scrollTop = 0, box.showModal()');
+  expect(await moved()).toBe('0001');
+});
+
+test('text for a cell goes into the field that the click puts in its place', async () => {
+  const page = await openPage(`<div onclick="this.outerHTML = '<input id=editor value=12>'; editor.focus()">12</div>`);
+  await page.act({ type: 'type', target: await page.ref('generic', '12'), text: '42.5' });
+  expect(await page.device.evaluate('editor.value')).toBe('42.5');
+});
+
 test('selects are picked by name, by pixels and by keys', async () => {
   const page =
     await openPage(`<select id=s aria-label=Currency onchange="log.append(this.value + ' ')"><option>USD<option>EUR<option>GBP<option disabled>XXX</select><p id=log></p>

@@ -21,9 +21,14 @@ export class OpenDialog {
   untouched = true;
   private readonly refs = new Map<Part, string>();
 
-  constructor(readonly native: Dialog) {
+  constructor(
+    readonly native: Dialog,
+    private readonly mask: (text: string) => string,
+  ) {
     const leaving = native.type() === 'beforeunload';
-    this.message = leaving ? 'Leave this page? Changes that you made may not be saved.' : clip(native.message(), 5000);
+    this.message = leaving
+      ? 'Leave this page? Changes that you made may not be saved.'
+      : mask(clip(native.message(), 5000));
     this.text = native.defaultValue();
   }
 
@@ -47,7 +52,9 @@ export class OpenDialog {
       ...parts.map(([part, box]) => {
         const y = box.y + 21;
         if (part === 'Answer')
-          return rectangle(box, 'white', '#0b57d0') + lettering(this.text.slice(-45), { x: box.x + 8, y }, '#111');
+          return (
+            rectangle(box, 'white', '#0b57d0') + lettering(this.mask(this.text).slice(-45), { x: box.x + 8, y }, '#111')
+          );
         const [fill, ink] = part === 'OK' ? ['#0b57d0', 'white'] : ['#dde6f7', '#111'];
         return rectangle(box, fill) + lettering(part, { x: box.x + box.width / 2, y }, ink, 'middle');
       }),

@@ -57,7 +57,7 @@ export class Dropdown {
     this.first += Math.sign(pixels) * Math.min(this.rows().length, Math.ceil(Math.abs(pixels) / ROW));
   }
 
-  shapes(): string {
+  shapes(mask: (text: string) => string): string {
     const rows = this.rows();
     if (!rows[0] || !this.choices) return '';
     const panel = { ...rows[0].box, height: rows.length * ROW };
@@ -74,7 +74,7 @@ export class Dropdown {
         const ink = selected ? 'white' : disabled ? '#999' : '#111';
         return (
           rectangle(box, selected ? '#0b57d0' : 'none') +
-          lettering(clip(name, 70), { x: box.x + 8, y: box.y + 17 }, ink)
+          lettering(clip(mask(name), 70), { x: box.x + 8, y: box.y + 17 }, ink)
         );
       }),
       rows.length < this.choices.options.length ? rectangle(thumb, '#888') : '',

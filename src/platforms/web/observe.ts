@@ -2,6 +2,7 @@ import type { Image } from '../../contract/blob.js';
 import { messageOf } from '../../contract/errors.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
 import { MAX_TEXT } from '../read-part.js';
+import { secretCovers } from './covering.js';
 import { afresh, type Doc, ignore, Stale, unreadable } from './doc.js';
 import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
 import type { Dropdown } from './dropdown.js';
@@ -13,10 +14,10 @@ import type { Tab } from './tab.js';
 const SCREENSHOT_MS = 10_000;
 const MAX_LOOKS = 4;
 
-async function screenshot(session: Session, tab: Tab): Promise<Image> {
+async function screenshot(session: Session, tab: Tab, format: 'jpeg' | 'png' = 'jpeg'): Promise<Image> {
   const { size, options } = session;
   const sent = tab.session.send('Page.captureScreenshot', {
-    format: 'jpeg',
+    format,
     quality: JPEG_QUALITY,
     optimizeForSpeed: true,
   });
@@ -26,8 +27,7 @@ async function screenshot(session: Session, tab: Tab): Promise<Image> {
     tab.frozen ? 300 : SCREENSHOT_MS,
   );
   const [width, height] = [Math.round(size.width * options.pixelRatio), Math.round(size.height * options.pixelRatio)];
-  tab.picture = { bytes: Buffer.from(data, 'base64'), format: 'jpeg', width, height };
-  return tab.picture;
+  return { bytes: Buffer.from(data, 'base64'), format, width, height };
 }
 
 /** A frame is told only of the secrets that were typed into its own origin. */
@@ -61,18 +61,30 @@ async function look(session: Session, tab: Tab, needs: Needs): Promise<Partial<C
   await tab.dropdown?.refresh().catch(() => {
     tab.dropdown = undefined;
   });
-  const [picture, title, tree, text] = await Promise.all([
+  const mask = needs.screenshot ? session.context.secretMask?.() : undefined;
+  const [taken, title, tree, text] = await Promise.all([
     needs.screenshot ? screenshot(session, tab) : undefined,
     main.call('title'),
-    needs.tree ? readTree(main, refs, { x: 0, y: 0, ...size }) : undefined,
+    needs.tree || mask ? readTree(main, refs, { x: 0, y: 0, ...size }) : undefined,
     needs.text ? readText(main) : undefined,
   ]);
   tab.title = title.slice(0, 300);
-  const capture: Partial<Capture> = { ...tree, text, screenshot: picture };
+  const covers = mask && secretCovers(tree?.elements ?? [], mask);
+  // A JPEG keeps traces of covered text in the pixels around it.
+  const picture = covers
+    ? await drawOver(await screenshot(session, tab, 'png'), size, options.pixelRatio, covers)
+    : taken;
+  tab.picture = picture ?? tab.picture;
+  const capture: Partial<Capture> = { ...(needs.tree && tree), text, screenshot: picture };
   if (text?.length === MAX_TEXT) capture.cut ??= `The page's text is cut at ${MAX_TEXT} characters.`;
   if (tab.dropdown) {
     capture.elements &&= withRows(session, tab.dropdown, capture.elements);
-    capture.screenshot &&= await drawOver(picture, size, options.pixelRatio, tab.dropdown.shapes());
+    capture.screenshot &&= await drawOver(
+      picture,
+      size,
+      options.pixelRatio,
+      tab.dropdown.shapes((name) => session.mask(name)),
+    );
   }
   return capture;
 }

@@ -4,7 +4,7 @@ import type { Point } from '../../contract/geometry.js';
 import { keyName } from '../../contract/keys.js';
 import type { PreparedAction } from '../device.js';
 import { type Aim, aimAt, elementAt, report } from './aiming.js';
-import { unreadable } from './doc.js';
+import { afresh, unreadable } from './doc.js';
 import { Dropdown } from './dropdown.js';
 import { holding } from './keyboard.js';
 import { toLocal } from './refs.js';
@@ -103,22 +103,20 @@ export async function prepareDrag(session: Session, tab: Tab, action: Of<'drag'>
 }
 
 export async function prepareScroll(session: Session, tab: Tab, action: Of<'scroll'>): Promise<PreparedAction> {
-  const { size } = session;
-  const moved = tab.pointer.x > 0 || tab.pointer.y > 0;
-  const aim = await aimAt(
-    session,
-    tab,
-    action.target ?? (moved ? undefined : { x: size.width / 2, y: size.height / 2 }),
-    'view',
-  );
+  // Whoever scrolls by pages does not think of the pointer, which may rest on a text box or a side bar.
+  const atPointer = action.unit !== 'page' && (tab.pointer.x > 0 || tab.pointer.y > 0);
+  const target =
+    action.target ??
+    (atPointer ? undefined : await afresh(() => tab.main.call('mainScrollPoint', action.dx, action.dy)));
+  const aim = await aimAt(session, tab, target, 'view');
   const modifiers = action.modifiers?.map(keyName) ?? [];
   const perform = async (): Promise<string | undefined> => {
     if (action.dx === 0 && action.dy === 0) return undefined;
     let point = pointIn(aim);
     let area = await aim.doc.call('scrollArea', toLocal(point, aim.at));
     // With no target, the pointer may rest on a toolbar beside the area that scrolls.
-    if (!action.target && !area.scrolls && !aim.doc.owner) {
-      point = { x: size.width / 2, y: size.height / 2 };
+    if (!target && !area.scrolls && !aim.doc.owner) {
+      point = await aim.doc.call('mainScrollPoint', action.dx, action.dy);
       area = await aim.doc.call('scrollArea', point);
     }
     const unit =

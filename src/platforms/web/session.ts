@@ -70,6 +70,7 @@ export class Session implements Guest {
     this.refs = new Refs(context.folder);
     this.tabs = new Tabs(browserContext, {
       note: (text) => this.note(text),
+      mask: (text) => this.mask(text),
       adopt: (tab) => this.adopt(tab),
       navigated: (tab) => this.navigated(tab),
       crashed: (tab) => this.recover(tab),
@@ -110,6 +111,10 @@ export class Session implements Guest {
       browserContext.on('page', (page) => void session.tabs.popup(page).catch(ignore));
     }
     return session;
+  }
+
+  mask(text: string): string {
+    return this.context.secretMask?.()?.(text) ?? text;
   }
 
   note(text: string): void {

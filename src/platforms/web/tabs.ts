@@ -11,6 +11,7 @@ const MAX_TABS = 30;
 
 interface TabHooks {
   note(text: string): void;
+  mask: (text: string) => string;
   /** Sets up a page that has just become the session's. */
   adopt(tab: Tab): Promise<void>;
   navigated(tab: Tab): void;
@@ -149,7 +150,7 @@ export class Tabs implements TabEvents {
     const withTab = (handle: (tab: Tab) => void): void => void this.adopt(page).then(handle, ignore);
     page.on('dialog', (dialog) =>
       withTab((tab) => {
-        tab.dialog = new OpenDialog(dialog);
+        tab.dialog = new OpenDialog(dialog, this.hooks.mask);
         this.show(tab);
         this.screens++;
         // Tabs of one site share a process, which the dialog stops.

@@ -1,5 +1,5 @@
 // Runs in an isolated world of each frame, which the page's scripts can neither see nor alter.
-import { aim, at, focused, reveal, scrollArea, through } from './aim.js';
+import { aim, at, focused, reveal, through } from './aim.js';
 import { ask } from './ask.js';
 import { begin, calm, nextFrame } from './calm.js';
 import { elementOf, frameItem, isFrame, isShown, queryDeep } from './dom.js';
@@ -15,6 +15,7 @@ import {
   setPicker,
 } from './fields.js';
 import { count, find } from './find.js';
+import { mainScrollPoint, scrollArea } from './scrolling.js';
 import { concealCopies } from './secrets.js';
 import { readText } from './text.js';
 import { tree } from './tree.js';
@@ -76,6 +77,7 @@ const methods = {
   guardFocus,
   historyEntry: (): string => navigation.currentEntry?.key ?? String(history.length),
   keepClosed,
+  mainScrollPoint,
   nextFrame,
   openChooser,
   origin: (): string => origin,

@@ -163,19 +163,3 @@ export function through(id: number, inner: Point): { frame: FrameItem; cover?: s
     cover: hit === frame ? undefined : hit ? coverLabel(hit) : 'the edge of the screen',
   };
 }
-
-/** The size of what a wheel at this point would scroll. */
-export function scrollArea({ x, y }: Point): { width: number; height: number; scrolls: boolean } {
-  const area = closest(
-    elementAt(x, y),
-    (element) =>
-      /auto|scroll/.test(getComputedStyle(element).overflow) &&
-      (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth),
-  );
-  const scrolls = area !== undefined || (document.scrollingElement?.scrollHeight ?? 0) > innerHeight;
-  return {
-    scrolls,
-    width: Math.min(area?.clientWidth ?? innerWidth, innerWidth),
-    height: Math.min(area?.clientHeight ?? innerHeight, innerHeight),
-  };
-}

@@ -47,13 +47,12 @@ function announce(field: Element): void {
 
 /** Makes sure of the focus, and selects the content or goes to its end. Says whether there is content. */
 export function enter(id: number, replace: boolean): boolean {
-  const element = elementOf(id);
   const active = focusedElement();
-  // A click on a search box often moves the focus to another field, which is then the one to type in.
-  const moved = active && takesText(active);
-  if (!moved && element instanceof HTMLElement) element.focus();
+  // A click on a search box or a grid's cell often moves the focus to another field, which may even replace it.
+  const element = active && takesText(active) ? active : elementOf(id);
+  if (element !== active && element instanceof HTMLElement) element.focus();
   const field = focusedElement();
-  if (!field || (!moved && !holds(element, field)))
+  if (!field || !holds(element, field))
     throw new Refusal('That element does not take the keyboard focus, so nothing was typed.');
   if (kindOf(field) === 'readonly') throw new Refusal('That field is read-only. It may have a picker to click.');
   const selection = getSelection();
