@@ -2,7 +2,7 @@ import { activityInfo } from '@temporalio/activity';
 import { z } from 'zod';
 import { UsageError } from '../contract/errors.js';
 import { jobSchema } from '../contract/job.js';
-import type { Rules } from '../contract/loop.js';
+import type { Begun } from '../contract/loop.js';
 import { blankResult } from '../contract/result.js';
 import { admit } from './admit.js';
 import type { AgentContext } from './context.js';
@@ -18,7 +18,7 @@ interface Beginning {
 }
 
 /** Validates the job and binds its id to this execution. Throws where the run has no record of its own to end. */
-export async function begin(context: AgentContext, input: Beginning): Promise<{ rules: Rules } | { refusal: string }> {
+export async function begin(context: AgentContext, input: Beginning): Promise<Begun> {
   const parsed = jobSchema.safeParse(input.job);
   if (!parsed.success) throw new UsageError(`The job is not valid: ${z.prettifyError(parsed.error)}`);
   // A sealed job copied into another workflow must not run again.
@@ -41,11 +41,12 @@ export async function begin(context: AgentContext, input: Beginning): Promise<{ 
     throw new UsageError(`The id ${run.id} has been run before, and is never run twice.`);
   if (!state) await run.saveStateInOrder({ execution: input.execution, result: blankResult(run.id) }, 0);
 
+  const notifies = webhookOf(context.env) !== undefined;
   try {
     const rules = await admit(record.job, context);
-    return { rules: { ...rules, sealed: context.sealed, notifies: webhookOf(context.env) !== undefined } };
+    return { rules: { ...rules, sealed: context.sealed, notifies } };
   } catch (error) {
-    if (error instanceof UsageError) return { refusal: error.message };
+    if (error instanceof UsageError) return { refusal: error.message, notifies };
     throw error;
   }
 }

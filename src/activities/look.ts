@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { clip } from '../contract/describe.js';
 import type { Look, Session } from '../contract/loop.js';
-import type { Capture, Needs, Observation } from '../contract/observation.js';
+import type { Needs, Observation } from '../contract/observation.js';
 import type { RunFile } from '../contract/run.js';
 import type { InputOf, OutputOf, Secret } from '../host/protocol.js';
 import { digest, type StoredRun } from '../store/stored-run.js';
@@ -39,14 +39,17 @@ export function keepFiles(
   );
 }
 
-function fingerprintOf({ url, tabs, dialog, elements, beyond }: Capture): string {
+function fingerprintOf({ url, tabs, dialog, elements, beyond, screenshot }: Observation): string {
   const content = elements?.map(({ role, name, value, states }) => [
     role,
     name,
     value,
     states?.filter((state) => state !== 'focused'),
   ]);
-  return digest(JSON.stringify([url, tabs, dialog, beyond?.above, content])).slice(0, 16);
+  return digest(JSON.stringify([url, tabs, dialog, beyond?.above, content?.length ? content : screenshot])).slice(
+    0,
+    16,
+  );
 }
 
 export async function observe(
@@ -71,7 +74,7 @@ export async function observe(
       url: capture.url && clip(capture.url, 8000),
       generation,
       screenId,
-      fingerprint: fingerprintOf(capture),
+      fingerprint: fingerprintOf(observation),
     },
     notes: events.flatMap((event) => ('note' in event ? [clip(event.note, 1000)] : [])).slice(-20),
     files: await keepFiles(run, session.id, events, session.events),

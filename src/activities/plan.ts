@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Action, actionSchema, MAX_ACTIONS_A_TURN } from '../contract/action.js';
+import { type Action, actionSchema, MAX_ACTIONS_A_TURN, MAX_WAIT_MS } from '../contract/action.js';
 import { clip } from '../contract/describe.js';
 import { ActionError } from '../contract/errors.js';
 import type { Plan, Screen } from '../contract/loop.js';
@@ -13,6 +13,11 @@ import { digest } from '../store/stored-run.js';
 const MOST_CHARACTERS = 200_000;
 
 const actionsSchema = z.array(actionSchema).max(MAX_ACTIONS_A_TURN);
+
+function durationOf(action: Action): number {
+  if (action.type === 'key') return (action.holdMs ?? 0) * (action.repeat ?? 1);
+  return 'ms' in action ? (action.ms ?? 0) : 0;
+}
 
 function signatureOf(actions: Action[], { observation }: Turn, screen: Screen): string | undefined {
   if (actions.every((action) => action.type === 'wait' && action.ms > 0)) return undefined;
@@ -37,6 +42,8 @@ export function toPlan(decision: Decision, reply: ModelReply, turn: Turn, screen
   if (!checked.success) throw new UnusableReply(clip(z.prettifyError(checked.error), 1000));
   if (JSON.stringify(checked.data).length > MOST_CHARACTERS)
     throw new UnusableReply(`Its actions take more than ${MOST_CHARACTERS} characters.`);
+  if (checked.data.reduce((sum, action) => sum + durationOf(action), 0) > MAX_WAIT_MS)
+    throw new UnusableReply(`It waits or holds keys for more than ${MAX_WAIT_MS / 1000} s in all.`);
   try {
     const actions = checked.data.map((action) => toDevice(action, turn.view.space, screen.size));
     const thoughts = new Set([reply.thinking, decision.thought].filter(Boolean));

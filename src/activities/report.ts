@@ -19,12 +19,10 @@ export async function report({ store }: AgentContext, { latest, ...state }: Repo
 
 /** The last report of a workflow execution. It also keeps the execution's history, which Temporal will delete. */
 export async function finish(context: AgentContext, last: Report): Promise<void> {
-  await report(context, last);
-  const { workflowExecution } = activityInfo();
-  if (!workflowExecution) return;
-  const { workflowId, runId } = workflowExecution;
+  const { workflowId = '', runId = '' } = activityInfo().workflowExecution ?? {};
   const history = await context.client.workflow.getHandle(workflowId, runId).fetchHistory();
   await context.store
     .run(last.result.id)
     .saveHistory(workflowId, runId, proto.temporal.api.history.v1.History.encode(history).finish());
+  await report(context, last);
 }

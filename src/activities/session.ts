@@ -65,10 +65,10 @@ export async function open(context: PlatformContext, { key, resumeAt, ...opening
 
 export async function check(
   context: PlatformContext,
-  { session }: { session: Session },
+  { session, files }: { session: Session; files: string[] },
 ): Promise<{ problem?: string }> {
   const { job } = await loadJob(context.store.run(session.run));
-  return context.host.call('check', { ...(await inSession(context, session)), check: job.check ?? {} });
+  return context.host.call('check', { ...(await inSession(context, session)), check: job.check ?? {}, files });
 }
 
 /** Ends whatever sessions the run has here, and returns the files that came after its last look. */

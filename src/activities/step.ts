@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import type { Action, ActionOf, ActionResult } from '../contract/action.js';
 import { ActionError } from '../contract/errors.js';
 import type { Size } from '../contract/geometry.js';
-import { endsTurn, type Performance, type Session, STOPPED } from '../contract/loop.js';
+import { endsTurn, type Performance, type Session } from '../contract/loop.js';
 import type { Element, Needs } from '../contract/observation.js';
 import type { TakeoverView } from '../contract/steering.js';
 import type { InputOf, OutputOf } from '../host/protocol.js';
@@ -29,7 +29,8 @@ export interface Batch {
 
 async function wait({ ms }: ActionOf<'wait'>, gate: Gate): Promise<ActionResult> {
   for (const end = Date.now() + ms; Date.now() < end; ) {
-    if ((await gate.deadline()) === 0) return STOPPED;
+    // Not `skipped`, which would end the batch: an earlier attempt may have sent what follows, and only the host knows.
+    if ((await gate.deadline()) === 0) return { outcome: 'ok', detail: 'Cut short, since the run was stopped.' };
     await Context.current().sleep(Math.max(1, Math.min(WAIT_SLICE_MS, end - Date.now())));
   }
   return { outcome: 'ok' };
@@ -46,8 +47,8 @@ async function zoom(
     since: session.events,
   };
   const { screenshot, size } = (await context.host.call('observe', request)).capture;
+  if (!screenshot) throw new Error('The screen could not be captured.');
   try {
-    if (!screenshot) throw new ActionError('The screen could not be captured.');
     const crop = await cropImage(screenshot, region, size);
     const fitted = fitWithin(crop, imageSize ?? crop);
     const { image } = await renderView(crop, { version: 1, size }, { image: fitted, space: fitted });
@@ -76,9 +77,15 @@ async function perform(
     action,
     seen: batch.seen,
     approved: index === 0 ? batch.approved : undefined,
-    deadline: await gate.deadline(),
   };
-  return context.host.call('act', request, Context.current().cancellationSignal);
+  const ask = async (mayDefer: boolean): Promise<OutputOf<'act'>> =>
+    context.host.call(
+      'act',
+      { ...request, mayDefer, deadline: await gate.deadline() },
+      Context.current().cancellationSignal,
+    );
+  const acted = await ask(true);
+  return 'deferred' in acted ? ask(false) : acted;
 }
 
 /** Performs a turn's actions and takes the next look. Run again, it gets from the host what became of each. */
@@ -97,6 +104,7 @@ export async function step(context: PlatformContext, batch: Batch): Promise<Perf
         ...acted,
         look: await observe(context, { session, needs: { screenshot: true, tree: true } }),
       };
+    if ('deferred' in acted) throw new Error('The host deferred an action that it may not.');
     results.push(acted.result);
     timing.act += Math.round(acted.actMs);
     timing.settle += Math.round(acted.settleMs);

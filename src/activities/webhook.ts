@@ -7,6 +7,9 @@ export function webhookOf(env: ModelAccess['env']): { url: string; key: Buffer }
   if (!url) return undefined;
   if (!/^https?:/.test(url) || !URL.canParse(url))
     throw new UsageError('STEADYHAND_WEBHOOK_URL is not an http or https URL.');
+  // fetch would refuse it with an error that quotes the password.
+  if (new URL(url).username || new URL(url).password)
+    throw new UsageError('STEADYHAND_WEBHOOK_URL may hold no user or password: calls are signed.');
   if (!secret)
     throw new UsageError('STEADYHAND_WEBHOOK_URL needs STEADYHAND_WEBHOOK_SECRET, with which each call is signed.');
   return {

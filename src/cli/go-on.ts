@@ -7,7 +7,7 @@ import { modelLabel } from '../contract/model.js';
 import { isPrivateQueue, privateQueue } from '../contract/queues.js';
 import { hasEnded, type RunResult } from '../contract/run.js';
 import type { DeviceOptions } from '../workers/options.js';
-import { ownFolder } from '../workers/own-queue.js';
+import { hasOwnSettings, ownFolder } from '../workers/own-queue.js';
 import { follow } from './follow.js';
 import { say } from './output.js';
 import { asOwnWorker, getReady, recallSettings, rememberSettings } from './own-worker.js';
@@ -44,8 +44,9 @@ export async function runHere(
 /** Lifts any pause and follows a run to its end, as its worker if it was its own. */
 export async function goOn(client: Client, run: RunHandle): Promise<RunResult> {
   const { status, steps } = await run.status();
-  if (hasEnded(status)) return run.result();
   const { queue, job, batch } = await run.record();
+  // A kill can come after the result is stored, and before the webhook is sent.
+  if (hasEnded(status) && (batch || !hasOwnSettings(queue))) return run.result();
   const unpause = (): Promise<void> =>
     run.resume().catch(async (error: unknown) => {
       if (!hasEnded((await run.status()).status)) throw error;
@@ -56,7 +57,7 @@ export async function goOn(client: Client, run: RunHandle): Promise<RunResult> {
     return follow(run, { from: steps + 1, showQueue: true });
   }
   const options = await recallSettings(run.id, queue);
-  await getReady(job, options);
+  if (!hasEnded(status)) await getReady(job, options);
   const watch = (): Promise<unknown> => follow(run, { from: steps + 1 });
   return asOwnWorker(client, { id: run.id, queue, job, options, isResumed: true, before: unpause }, () =>
     seeOut(run, watch),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../client/client.js';
 import { UsageError } from '../contract/errors.js';
 import type { Job } from '../contract/job.js';
@@ -9,6 +10,8 @@ import { warmAgent } from '../workers/warm.js';
 import { exit, isTerminal, say } from './output.js';
 
 // For the commands that do the work in their own process.
+
+const TAKE_OVER_MS = 500;
 
 const log: Log = (level, message) => {
   if (level !== 'info') say(message, 'yellow');
@@ -72,10 +75,14 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
     say(`\nParked. Go on with: steadyhand resume ${id}\nOr end it with:    steadyhand cancel ${id}`, 'yellow');
     void exit(130);
   };
-  const unlock = await lockOwnQueue(queue);
-  if (!unlock) {
-    await own.before?.();
-    return work();
+  let unlock = await lockOwnQueue(queue);
+  if (!unlock) await own.before?.();
+  const following = unlock ? undefined : work();
+  // The other process can die, and then this one takes its place.
+  while (following && !unlock) {
+    const finished = await Promise.race([following.then((value) => ({ value })), sleep(TAKE_OVER_MS)]);
+    if (finished) return finished.value;
+    unlock = await lockOwnQueue(queue);
   }
   process.once('SIGINT', park).once('SIGTERM', park);
   try {
@@ -85,16 +92,16 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
       import('../workers/private.js'),
       import('../workers/wake.js'),
     ]);
-    await own.before?.();
+    if (!following) await own.before?.();
     if (own.isResumed) await Promise.all([id, ...(own.children ?? [])].map((workflow) => wake(temporal, workflow)));
     const [worker] = await Promise.all([
       startPrivateWorker(client, queue, job.platform.name, { ...options, sessions, log }),
       warmAgent(job),
     ]);
     const failed = worker.done.then(() => new Promise<never>(() => undefined));
-    return await Promise.race([work(), failed]).finally(() => void worker.stop().catch(() => undefined));
+    return await Promise.race([following ?? work(), failed]).finally(() => void worker.stop().catch(() => undefined));
   } finally {
     process.off('SIGINT', park).off('SIGTERM', park);
-    await unlock();
+    await unlock?.();
   }
 }

@@ -34,6 +34,8 @@ export interface Rules extends Pick<Job, 'questions' | 'onUnknown'> {
   sealed: boolean;
 }
 
+export type Begun = { rules: Rules } | { refusal: string; notifies: boolean };
+
 export interface Session {
   run: string;
   id: string;
@@ -112,6 +114,10 @@ export const MODEL_FAILED = 'ModelFailed';
 export const SESSION_GONE = 'SessionGone';
 
 export const STOPPED: ActionResult = { outcome: 'skipped', detail: 'The run was stopped before this action.' };
+export const CHANGED: ActionResult = {
+  outcome: 'skipped',
+  detail: 'The screen changed while the approval was awaited.',
+};
 
 /** Whether the actions behind this one in its turn are void. */
 export function endsTurn(result: ActionResult): boolean {

@@ -1,9 +1,9 @@
 import type { Action, ActionResult } from '../contract/action.js';
 import { ActionError, messageOf } from '../contract/errors.js';
-import { STOPPED } from '../contract/loop.js';
+import { CHANGED, STOPPED } from '../contract/loop.js';
 import { SECRET } from '../contract/placeholders.js';
 import { type Device, DeviceLost, type PreparedAction } from '../platforms/device.js';
-import { aim } from './aim.js';
+import { aim, hasRecordedTarget } from './aim.js';
 import { heldElement, isSameElement, needsApproval } from './approval.js';
 import type { Acted, InputOf, OutputOf } from './protocol.js';
 import type { Session } from './session.js';
@@ -11,9 +11,10 @@ import type { Session } from './session.js';
 type Request = InputOf<'act'>;
 type Ready = { device: Device; prepared: PreparedAction; secretText?: string };
 
+const DEFER_AFTER_MS = 500;
+
 const LOST = 'The session was lost while this action was under way, so it may or may not have taken effect.';
 const REPLACED: ActionResult = { outcome: 'skipped', detail: 'The screen was replaced after this action was decided.' };
-const CHANGED: ActionResult = { outcome: 'skipped', detail: 'The target changed while the approval was awaited.' };
 
 function sendsInput(action: Action): boolean {
   return action.type !== 'read' && action.type !== 'cursor';
@@ -112,6 +113,8 @@ export async function act(session: Session, request: Request, callerGone: AbortS
   if ('outcome' in ready) return record(ready);
   // Finding the target takes time. With the worker gone, a pause or a cancel may have been sent that it never saw.
   callerGone.throwIfAborted();
+  if (request.mayDefer && hasRecordedTarget(request.action) && performance.now() - startedAt > DEFER_AFTER_MS)
+    return { deferred: true };
   const { result, settleMs } = await send(session, request, ready);
   return record(result, settleMs);
 }

@@ -54,14 +54,17 @@ async function resolve(device: Device, target: Target, secrets: Secrets): Promis
   return point;
 }
 
+export function hasRecordedTarget(action: Action): boolean {
+  return targetsOf(action).some((target) => 'role' in target || 'patch' in target);
+}
+
 /** Prepares an action on the live screen. A recorded target is waited for; one that a model just saw is not. */
 export async function aim(device: Device, action: Action, secrets: Secrets): Promise<PreparedAction> {
   if (!device.abilities.actions.includes(action.type)) {
     throw new ActionError(`This device has no ${action.type} action. It has: ${device.abilities.actions.join(', ')}.`);
   }
   const targets = targetsOf(action);
-  const isRecorded = targets.some((target) => 'role' in target || 'patch' in target);
-  const deadline = Date.now() + (isRecorded ? TARGET_WAIT_MS : 0);
+  const deadline = Date.now() + (hasRecordedTarget(action) ? TARGET_WAIT_MS : 0);
   for (;;) {
     try {
       const direct: DirectTarget[] = [];

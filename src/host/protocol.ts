@@ -78,6 +78,8 @@ export const calls = {
       seen: z.object({ generation: z.number(), screenId: z.string().optional() }).optional(),
       /** The time after which the action must not begin. 0 only asks what became of it. */
       deadline: z.number(),
+      /** If its target was long in coming, the caller wants to see again whether the action is still due. */
+      mayDefer: z.boolean().optional(),
       /** A person has approved the action, aimed at this element. */
       approved: z.object({ element: elementSchema.optional() }).optional(),
       /** A person is doing this. No approval is needed, and text to type is sealed. */
@@ -85,10 +87,14 @@ export const calls = {
     }),
     output: z.union([
       actedSchema,
+      z.object({ deferred: z.literal(true) }),
       z.object({ held: z.object({ element: elementSchema.optional(), target: elementSchema.optional() }) }),
     ]),
   },
-  check: { input: inSession.extend({ check: checkSchema }), output: z.object({ problem: z.string().optional() }) },
+  check: {
+    input: inSession.extend({ check: checkSchema, files: z.array(z.string()) }),
+    output: z.object({ problem: z.string().optional() }),
+  },
   /** Frees the device, but keeps the folder, so that the last files can be copied out. */
   close: {
     input: z.object({ session: sessionIdSchema, since: z.number() }),

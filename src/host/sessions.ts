@@ -42,7 +42,8 @@ export class Sessions {
     },
     observe: (input) => this.inSession(input, (session) => session.observe(input.needs, input.since)),
     act: (input, callerGone) => this.inSession(input, (session) => act(session, input, callerGone)),
-    check: (input) => this.inSession(input, async (session) => ({ problem: await checkProblem(session, input.check) })),
+    check: (input) =>
+      this.inSession(input, async (session) => ({ problem: await checkProblem(session, input.check, input.files) })),
     close: (input) =>
       this.inSession(input, async (session) => {
         await session.close();

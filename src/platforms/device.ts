@@ -43,6 +43,8 @@ export interface PreparedAction {
   point?: Point;
   /** The URL of the frame that will get the input. A secret is typed only if this is one of its sites. */
   frameUrl?: string;
+  /** The URL of the tab that holds that frame. */
+  pageUrl?: string;
   /**
    * Sends the input, once, and returns what a reading action found. `secretText` replaces a `type` action's text: the
    * device then hides that field's value as it does a password's, and stops if the focus leaves the frame.

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { loadDotEnv } from '../local/dot-env.js';
@@ -21,13 +22,22 @@ export function ownFolder(queue: string): string {
   return homePath('private', digest(queue).slice(0, 16));
 }
 
+function settingsFile(queue: string): string {
+  return join(ownFolder(queue), 'settings.json');
+}
+
+/** They are deleted once the queue's workflow has closed. */
+export function hasOwnSettings(queue: string): boolean {
+  return existsSync(settingsFile(queue));
+}
+
 export function saveOwnSettings(queue: string, settings: OwnSettings): Promise<void> {
-  return writePrivate(join(ownFolder(queue), 'settings.json'), JSON.stringify(settings));
+  return writePrivate(settingsFile(queue), JSON.stringify(settings));
 }
 
 /** Also fills in the environment from them, wherever it is silent. Undefined if the run began in another home folder. */
 export async function restoreOwnSettings(queue: string): Promise<OwnSettings | undefined> {
-  const settings = await readJson(join(ownFolder(queue), 'settings.json'), settingsSchema);
+  const settings = await readJson(settingsFile(queue), settingsSchema);
   if (!settings) return undefined;
   for (const [name, url] of Object.entries(settings.endpoints)) process.env[name] ||= url;
   loadDotEnv(settings.folder);

@@ -1,7 +1,7 @@
 import type { Batch } from '../activities/step.js';
 import type { Action, ActionResult } from '../contract/action.js';
 import { clip, describeAction, describeElement } from '../contract/describe.js';
-import { type Performance, type Screen, STOPPED } from '../contract/loop.js';
+import { CHANGED, type Performance, type Screen, STOPPED } from '../contract/loop.js';
 import type { Element } from '../contract/observation.js';
 import { isControl, targetsOf, withTargets } from '../contract/targets.js';
 import type { Run } from './context.js';
@@ -77,7 +77,13 @@ async function seekApproval(
   }
   if (!asked.reply.approved) return settle(turn, { outcome: 'denied', detail: denial(asked.reply), element });
   const now = await look(run, { screenshot: true, tree: true });
-  if (!now) return settle(turn, STOPPED);
+  if (!now || run.steering.halted) return settle(turn, STOPPED);
+  // The host compares the target. Where that says too little, the whole screen must be as it was.
+  const isUnchanged =
+    now.fingerprint === screen.fingerprint &&
+    (element || targetsOf(action).length === 0 || now.screenshot === screen.screenshot);
+  if ((asked.screenWasUsed || !element) && !isUnchanged) return settle(turn, { ...CHANGED, element });
+  turn.isOver = asked.screenWasUsed;
   await send(run, turn, [reaim(turn, action, screen, now, held?.target)], { element });
   return undefined;
 }

@@ -39,7 +39,9 @@ async function examine(
   const isWholeTask = !state.mind.subtask;
   const hasCheck = isWholeTask && state.rules.hasCheck;
   if (hasCheck) {
-    const checked = await onDevice(run, "The job's check", (device, session) => device.check({ session }));
+    const checked = await onDevice(run, "The job's check", (device, session) =>
+      device.check({ session, files: state.result.files.map(({ name }) => name) }),
+    );
     if (!checked || checked.problem) return checked && { problem: `The job's check failed: ${checked.problem}.` };
   }
   const hasOutput = isWholeTask && state.rules.hasOutput;
@@ -77,8 +79,8 @@ export async function judgeClaim(
     : { status: 'failed', reason: verdict.problem, ofTask: true };
 }
 
-/** An agent that is stuck or at a limit may have done the work without saying so. */
-export async function stopUnlessDone(run: Run, stop: Ending): Promise<Ending> {
+/** An agent that is stuck or at a limit may have done the work without saying so. A pause or a cancel comes first. */
+export async function stopUnlessDone(run: Run, stop: Ending): Promise<Ending | undefined> {
   const { state } = run;
   const last = state.mind.previous;
   const canTell = state.rules.hasCheck || (currentAgent(state).secondLook && !budgetSpent(state));
@@ -91,6 +93,7 @@ export async function stopUnlessDone(run: Run, stop: Ending): Promise<Ending> {
   const latest = state.latest.at(-1) ?? last;
   const calls = [...latest.calls, ...state.calls.splice(0)];
   addLatest(state, { ...latest, calls, usage: sumUsage(calls.map(({ usage }) => usage)), total: state.result.usage });
+  if (!verdict && run.steering.halted) return undefined;
   if (!verdict || 'problem' in verdict) return stop;
   return {
     status: 'completed',

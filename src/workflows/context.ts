@@ -1,6 +1,6 @@
 import { getExternalWorkflowHandle, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
 import { isPrivateQueue } from '../contract/queues.js';
-import type { Status } from '../contract/run.js';
+import type { RunResult, Status } from '../contract/run.js';
 import type { Step } from '../contract/step.js';
 import { bookkeeping, notifying } from './proxies.js';
 import type { State } from './state.js';
@@ -50,8 +50,12 @@ export async function report(run: Run, status: Status, reason: string | null = n
 }
 
 /** A command that is its own worker stays until this is over, so it tries for half a minute and not for half an hour. */
+export function sendNotification(result: RunResult): Promise<void> {
+  return notifying(isPrivate() ? 6 : 15)
+    .notify(result)
+    .catch(() => undefined);
+}
+
 export function notify({ state, pending }: Run): void {
-  if (!state.rules.notifies) return;
-  const sent = notifying(isPrivate() ? 6 : 15).notify(state.result);
-  pending.push(sent.catch(() => undefined));
+  if (state.rules.notifies) pending.push(sendNotification(state.result));
 }

@@ -7,7 +7,7 @@ import { targetsOf, withTargets } from '../contract/targets.js';
 import type { Run } from './context.js';
 import { budgetSpent } from './limits.js';
 import { consulting } from './proxies.js';
-import { countCalls, currentAgent, type Ending, nextKey } from './state.js';
+import { countCalls, currentAgent, nextKey } from './state.js';
 import { settle, type Turn } from './turn-state.js';
 
 /** The grounding child workflow: finds one described target, with its own model, retries and history. */
@@ -21,7 +21,7 @@ export function needsGrounding(action: Action): boolean {
 }
 
 /** Replaces the described targets of the turn's next action with points, or gives that action its result. */
-export async function groundTargets({ state, steering }: Run, turn: Turn, action: Action): Promise<Ending | undefined> {
+export async function groundTargets({ state, steering }: Run, turn: Turn, action: Action): Promise<undefined> {
   const targets: Target[] = [];
   for (const target of targetsOf(action)) {
     if (!('description' in target)) {
@@ -29,7 +29,7 @@ export async function groundTargets({ state, steering }: Run, turn: Turn, action
       continue;
     }
     const spent = budgetSpent(state);
-    if (spent) return spent;
+    if (spent) return settle(turn, { outcome: 'skipped', detail: spent.reason });
     const key = nextKey(state);
     const search = {
       run: state.result.id,

@@ -26,9 +26,7 @@ export async function loop(run: Run): Promise<Ending | 'roll-over'> {
     if (steering.cancelled) return { status: 'cancelled' };
     if (isLong()) return 'roll-over';
     const limit = limitReached(run.state);
-    if (limit) return stopUnlessDone(run, limit);
-
-    const ending = await advance(run).catch((error: unknown) => {
+    const ending = await (limit ? stopUnlessDone(run, limit) : advance(run)).catch((error: unknown) => {
       if (!isFailure(error, MODEL_FAILED)) throw error;
       return handOver(run.state, { status: 'error', reason: messageOf(causeOf(error)) });
     });

@@ -1,4 +1,4 @@
-import { allHandlersFinished, condition } from '@temporalio/workflow';
+import { allHandlersFinished, CancellationScope, condition } from '@temporalio/workflow';
 import type { PersonRequest } from '../contract/run.js';
 import type { Reply } from '../contract/steering.js';
 import { notify, type Run, report } from './context.js';
@@ -25,7 +25,7 @@ export async function sitOutPause(run: Run, leave = (): boolean => false): Promi
 export async function askPerson(
   run: Run,
   request: Pick<PersonRequest, 'kind' | 'message' | 'action' | 'element'>,
-): Promise<{ reply: Reply } | { ending: Ending }> {
+): Promise<{ reply: Reply; screenWasUsed: boolean } | { ending: Ending }> {
   const { state, steering } = run;
   const { result, screen } = state;
   const { waitMinutes } = state.rules.limits;
@@ -43,8 +43,11 @@ export async function askPerson(
   };
   const answered = condition(() => awaited.reply !== undefined || steering.cancelled, waitMs);
   await report(run, 'waiting', request.message);
-  notify(run);
+  const notification = new CancellationScope();
+  void notification.run(async () => notify(run));
   await answered;
+  // It is out of date now, and its retries would hold up the run.
+  notification.cancel();
   steering.awaited = result.waiting = state.screen = undefined;
   if (steering.cancelled) return { ending: { status: 'cancelled' } };
   if (!awaited.reply) {
@@ -54,8 +57,9 @@ export async function askPerson(
   }
   await report(run, 'running');
   await condition(allHandlersFinished);
+  const screenWasUsed = steering.interrupted;
   await sitOutPause(run);
-  return { reply: awaited.reply };
+  return steering.cancelled ? { ending: { status: 'cancelled' } } : { reply: awaited.reply, screenWasUsed };
 }
 
 export function denial(reply: Reply): string {

@@ -8,10 +8,10 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { messageOf } from '../contract/errors.js';
-import type { Rules } from '../contract/loop.js';
+import type { Begun } from '../contract/loop.js';
 import { blankResult } from '../contract/result.js';
 import type { RunResult } from '../contract/run.js';
-import { notify, type Run, report } from './context.js';
+import { notify, type Run, report, sendNotification } from './context.js';
 import { answerQueries } from './handlers.js';
 import { loop } from './loop.js';
 import { bookkeeping, causeOf } from './proxies.js';
@@ -33,7 +33,7 @@ async function loopToEnd(run: Run): Promise<Ending | 'roll-over'> {
   } catch (error) {
     // Anything else is a bug in this code. Temporal then holds the run until a mended worker arrives.
     if (!(error instanceof TemporalFailure)) throw error;
-    return { status: 'error', reason: messageOf(causeOf(error)) };
+    return run.steering.cancelled ? { status: 'cancelled' } : { status: 'error', reason: messageOf(causeOf(error)) };
   }
 }
 
@@ -51,7 +51,7 @@ async function end(run: Run, { status, reason, answer, output }: Ending): Promis
   return result;
 }
 
-async function begin(job: unknown, claimed: boolean): Promise<{ rules: Rules } | { refusal: string }> {
+async function begin(job: unknown, claimed: boolean): Promise<Begun> {
   const { workflowId, firstExecutionRunId } = workflowInfo();
   return bookkeeping
     .begin({ run: workflowId, execution: firstExecutionRunId, job, claimed })
@@ -64,7 +64,7 @@ async function begin(job: unknown, claimed: boolean): Promise<{ rules: Rules } |
 export async function agentRun(job: unknown, start?: Start): Promise<RunResult> {
   const { workflowId, firstExecutionRunId, continuedFromExecutionRunId } = workflowInfo();
   const carried = continuedFromExecutionRunId ? start?.carried : undefined;
-  const steering = new Steering(carried?.paused ?? false);
+  const steering = new Steering(carried);
   const blank = blankResult(workflowId);
   let run: Run | undefined;
   answerQueries(blank, () => run);
@@ -75,6 +75,7 @@ export async function agentRun(job: unknown, start?: Start): Promise<RunResult> 
     if ('refusal' in begun) {
       const result = { ...blank, status: 'error', reason: begun.refusal } as const;
       await bookkeeping.finish({ execution: firstExecutionRunId, result });
+      if (begun.notifies) await sendNotification(result);
       return result;
     }
     steering.sealed = begun.rules.sealed;
@@ -95,7 +96,7 @@ export async function subtaskRun(state: State): Promise<{ state: State; ending: 
   const { parent } = workflowInfo();
   if (!parent || parent.workflowId !== state?.result.id)
     throw ApplicationFailure.nonRetryable('Only a run starts a subtask.', 'Refused');
-  const run: Run = { state, steering: new Steering(state.paused), pending: [] };
+  const run: Run = { state, steering: new Steering(), pending: [] };
   return CancellationScope.nonCancellable(async () => {
     const ending = await loopToEnd(run);
     await report(run, 'running', null, true);

@@ -53,7 +53,9 @@ export interface State {
   subtaskAgent: number;
   /** Makes keys for calls, batches, sessions and requests. */
   counter: number;
-  paused: boolean;
+  /** As in `Steering`, when the state was handed on. */
+  paused?: boolean;
+  interrupted?: boolean;
   /** For the `steps` query. */
   latest: Step[];
 }
@@ -82,7 +84,6 @@ export function newState(execution: string, rules: Rules, result: RunResult): St
     observeMs: 0,
     subtaskAgent: 0,
     counter: 0,
-    paused: false,
     ...empty,
   };
 }

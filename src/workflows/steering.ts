@@ -5,16 +5,19 @@ import {
   defineSignal,
   type ExternalWorkflowHandle,
   isCancellation,
+  setDefaultSignalHandler,
   setHandler,
 } from '@temporalio/workflow';
 import { MAY_ACT, PAUSE, REPLY, RESUME, type Reply } from '../contract/steering.js';
+import type { State } from './state.js';
 
 /** What people have said to a run. Signals only set flags here; the loop reads them at fixed points. */
 export class Steering {
   cancelled = false;
+  paused: boolean;
   /** A pause came that the loop has not dealt with. It outlasts a resume, since the screen may have been used. */
   interrupted: boolean;
-  /** The request that is waiting, and the first reply to it. */
+  /** The request that is waiting, and the reply to it. */
   awaited: { id: string; reply?: Reply } | undefined;
   /** The key of the batch that may send input now. */
   acting: string | undefined;
@@ -25,20 +28,19 @@ export class Steering {
   /** Settles once every signal to another workflow has arrived. */
   sent: Promise<void> = Promise.resolve();
 
-  constructor(public paused: boolean) {
-    this.interrupted = paused;
+  constructor(carried?: Pick<State, 'paused' | 'interrupted'>) {
+    this.paused = carried?.paused ?? false;
+    this.interrupted = carried?.interrupted ?? false;
     CancellationScope.current().cancelRequested.catch(() => {
       this.cancelled = true;
     });
-    setHandler(defineSignal(PAUSE), () => {
-      this.paused = this.interrupted = true;
-      this.forward(PAUSE, {});
-    });
-    setHandler(defineSignal<[unknown?]>(RESUME), (proof) => {
+    // One handler for both, since signals that came before the first task keep their order only within a handler.
+    setDefaultSignalHandler((signal, proof) => {
       // Anybody can send a signal with no payload. Only a holder of the key can send one with.
-      if (this.sealed && !proof) return;
-      this.paused = false;
-      this.forward(RESUME, {});
+      if (signal !== PAUSE && (signal !== RESUME || (this.sealed && !proof))) return;
+      this.paused = signal === PAUSE;
+      this.interrupted ||= this.paused;
+      this.forward(signal, {});
     });
     // Checked by hand, which keeps zod out of the workflow bundle and a second off each worker's start.
     setHandler(defineSignal<[Partial<Record<keyof Reply, unknown>>?]>(REPLY), (sent) => {
@@ -50,7 +52,8 @@ export class Steering {
         text: text(sent.text),
         sealed: text(sent.sealed),
       };
-      if (this.awaited?.id === reply.request) this.awaited.reply ??= reply;
+      // A denial overrules an approval that has not been acted on.
+      if (this.awaited?.id === reply.request && !(this.awaited.reply && reply.approved)) this.awaited.reply = reply;
       this.forward(REPLY, reply);
     });
     setHandler(defineQuery<boolean, [string]>(MAY_ACT), (key) =>

@@ -19,8 +19,8 @@ export function portable({ state, steering }: Run): State {
   const latest = state.latest.toReversed().filter((step) => (room -= JSON.stringify(step).length) > 0);
   return {
     ...state,
-    paused: steering.interrupted && steering.paused,
-    screen: steering.interrupted ? undefined : state.screen,
+    paused: steering.paused,
+    interrupted: steering.interrupted,
     latest: latest.reverse(),
   };
 }
@@ -55,7 +55,7 @@ export async function runSubtask(run: Run): Promise<Ending | undefined> {
   const task = next.url && !url ? `Go to ${next.url}. ${next.task}` : next.task;
   const mind = newMind(state.subtaskAgent, { task, url, lastStep: state.result.steps + SUBTASK_STEPS });
   const workflowId = `${state.result.id}/subtask-${nextKey(state)}`;
-  const handed: State = { ...state, mind, screen: undefined, subtasks: [], notes: [], latest: [], paused: false };
+  const handed: State = { ...state, mind, screen: undefined, subtasks: [], notes: [], latest: [] };
 
   setHandler(defineSignal<[Mirrored?]>(MIRROR), (news) => {
     if (!steering.child || news?.result?.id !== state.result.id) return;

@@ -1,6 +1,6 @@
 import type { Action, ActionResult, ControlAction } from '../contract/action.js';
 import { clip, describeAction } from '../contract/describe.js';
-import { endsTurn, type Plan, type Screen, STOPPED } from '../contract/loop.js';
+import { CHANGED, endsTurn, type Plan, type Screen, STOPPED } from '../contract/loop.js';
 import type { Step } from '../contract/step.js';
 import { isControl } from '../contract/targets.js';
 import { NO_USAGE, sumUsage } from '../contract/usage.js';
@@ -84,6 +84,7 @@ async function performAll(run: Run, turn: Turn): Promise<Ending | undefined> {
     };
     if ('ending' in asked || !asked.reply.approved) settle(turn, refusal, actions.length);
     if ('ending' in asked) return asked.ending;
+    if (asked.screenWasUsed) settle(turn, CHANGED, actions.length);
   }
   for (let next: Action | undefined; (next = actions[step.actions.length]); ) {
     const last = step.actions.at(-1);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { keepLedger, ledgerJob, serveLedger } from '../support/ledger.js';
 import { useProduct } from '../support/product.js';
-import { click, latch, reply, serveModel } from '../support/site.js';
+import { click, latch, reply, serveModel, serveSite } from '../support/site.js';
 
 const product = useProduct();
 
@@ -11,7 +11,7 @@ async function holdInBatch() {
   const site = await serveLedger(hold.wait);
   const model = await serveModel((request) =>
     /button "Pay" \[/.test(request.lastUserText) && !request.lastUserText.includes('went through')
-      ? reply(click(request, 'Pay'), click(request, 'File'))
+      ? reply({ type: 'wait', ms: 1 }, click(request, 'Pay'), click(request, 'File'))
       : keepLedger(request),
   );
   return { hold, site, model };
@@ -27,7 +27,7 @@ test('a cancel with no worker running comes before the queued action, and leaves
   expect(cancelled.json.status).toBe('cancelled');
   expect([site.hits('/pay').length, site.hits('/file').length]).toEqual([1, 0]);
   const [, { actions }] = (await product.cli(['history', 'cancel', '--json'])).json;
-  expect(actions).toMatchObject([{ outcome: 'ok' }, { outcome: 'skipped' }]);
+  expect(actions).toMatchObject([{ type: 'wait' }, { outcome: 'ok' }, { outcome: 'skipped' }]);
   expect(product.sessions()).toEqual([]);
   expect((await product.cli(['resume', 'cancel', '--json'])).code).toBe(1);
 });
@@ -50,6 +50,56 @@ test('a pause with no worker running comes before the queued action, and the mod
   expect((await product.cli(['resume', 'pause', '--json'])).json.status).toBe('completed');
   expect([site.hits('/ledger').length, site.hits('/pay').length, site.hits('/file').length]).toEqual([1, 1, 1]);
   expect(model.requests[2].lastUserText).toContain('a person may have used the screen');
+});
+
+test('a resume and a pause before any worker has seen the run leave it paused', async () => {
+  const site = await serveLedger();
+  const client = await product.client();
+  const run = await client.start({ task: 'Wait', url: site.url, recipe: { version: 1, steps: [{ type: 'reload' }] } });
+  await run.resume();
+  await run.pause();
+  product.start(['worker', '--agent']);
+  const handle = (await client.temporal()).client.workflow.getHandle(run.id);
+  await expect.poll(() => handle.query('status')).toMatchObject({ status: 'paused' });
+  await run.cancel();
+  expect((await run.result()).status).toBe('cancelled');
+});
+
+test('a recipe step whose target turns up after a cancel is not sent', async () => {
+  let isShown = false;
+  const site = await serveSite({
+    '/': `<button hidden onclick="fetch('/pay')">Pay</button><script>setInterval(async () => { document.querySelector('button').hidden = !(await (await fetch('/shown')).text()) }, 100)</script>`,
+    '/shown': () => (isShown ? 'yes' : ''),
+  });
+  const recipe = product.file([
+    { type: 'wait', ms: 0 },
+    { type: 'click', target: { role: 'button', name: 'Pay' } },
+  ]);
+  const command = product.start(['run', '--recipe', recipe, '--url', site.url, '--id', 'late-target', '--json']);
+  await expect.poll(() => command.stderr()).toContain('Recipe step 1');
+  const polls = site.hits('/shown').length;
+  await expect.poll(() => site.hits('/shown').length).toBeGreaterThan(polls + 12);
+  await (await product.client()).run('late-target').cancel();
+  isShown = true;
+  expect((await command.finished).json.status).toBe('cancelled');
+  expect(site.hits('/pay')).toEqual([]);
+});
+
+test('a resume that follows another process takes its place when that is killed', async () => {
+  const { hold, site, model } = await holdInBatch();
+  const first = product.start(['run', '-f', product.file(ledgerJob(site.url, 'handed'))], model.env);
+  await hold.reached;
+  const second = product.start(['resume', 'handed', '--json'], model.env);
+  const handle = (await (await product.client()).temporal()).client.workflow.getHandle('handed');
+  await expect
+    .poll(async () =>
+      (await handle.fetchHistory()).events?.some((event) => event.workflowExecutionSignaledEventAttributes),
+    )
+    .toBe(true);
+  await first.kill();
+  hold.open();
+  expect((await second.finished).json.status).toBe('completed');
+  expect([site.hits('/pay').length, site.hits('/file').length]).toEqual([1, 1]);
 });
 
 test('a cancel cuts a long wait short', async () => {

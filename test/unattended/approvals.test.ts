@@ -89,6 +89,40 @@ test.each([
   expect(site.hits('/pay')).toHaveLength(1);
 });
 
+test.each([
+  ['a typed tab', (request) => reply(type(request, 'Card', '42\t '))],
+  ['a chord with Tab', (request) => reply(type(request, 'Card', '42'), { type: 'key', keys: 'Tab+Space' })],
+] as [string, typeof pay][])('%s, which could reach any control, is held', async (_, turn) => {
+  const { job } = await checkout();
+  const { result } = await finish({ ...job, limits: { waitMinutes: 0.001 } }, turn);
+  expect(result.reason).toContain('Nobody answered');
+});
+
+test('a cancel overrules an approval that is waiting out a pause', async () => {
+  const { site, job } = await checkout();
+  const { run, waiting } = await start(job, pay);
+  await waiting();
+  await run.pause();
+  await run.approve();
+  await expect.poll(async () => (await run.status()).status).toBe('paused');
+  await run.cancel();
+  expect((await run.result()).status).toBe('cancelled');
+  expect(site.hits('/pay')).toEqual([]);
+});
+
+test('an approval lapses if the person changes the screen first', async () => {
+  const { site, job } = await checkout();
+  const { run, waiting } = await start(
+    job,
+    inOrder(pay, () => reply(DONE)),
+  );
+  await waiting();
+  await run.takeOver({ type: 'type', target: { role: 'textbox', name: 'Card' }, text: 'another' });
+  await run.approve();
+  await run.result();
+  expect(site.hits('/pay')).toEqual([]);
+});
+
 test('a target that cannot be identified is held, and silence ends the run', async () => {
   const { job } = await checkout();
   const { result, steps } = await finish({ ...job, limits: { waitMinutes: 0.005 } }, () =>

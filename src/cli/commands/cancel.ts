@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import type { BatchHandle } from '../../client/batch-handle.js';
@@ -24,7 +25,9 @@ async function cancel(client: Client, run: RunHandle): Promise<void> {
     import('../own-worker.js'),
     import('../go-on.js'),
   ]);
-  const options = await recallSettings(run.id, queue);
+  const { secrets, ...devices } = await recallSettings(run.id, queue);
+  // Closing needs no secret, so a file that has gone must not prevent it.
+  const options = { ...devices, secrets: secrets && existsSync(secrets) ? secrets : undefined };
   await asOwnWorker(client, { id: run.id, queue, job, options, isResumed: true, before: () => run.cancel() }, () =>
     seeOut(run, () => run.result()),
   );

@@ -15,7 +15,7 @@ import { findAll } from './reading.js';
 import { record } from './recording.js';
 import type { Session } from './session.js';
 import { settle } from './settle.js';
-import { DIALOG_OPEN } from './tab.js';
+import { DIALOG_OPEN, type Tab } from './tab.js';
 
 const SCRIPT_MS = 30_000;
 const WATCH_MS = 5000;
@@ -26,6 +26,7 @@ export class WebDevice implements Device {
   private recorder?: Recorder;
   private lost?: DeviceLost;
   private readonly waiting = new Set<(error: Error) => void>();
+  private actedOn?: Tab;
   private latest?: Login;
   private closing?: Promise<void>;
 
@@ -101,12 +102,15 @@ export class WebDevice implements Device {
         session.tabs.typing = (action.type === 'type' || action.type === 'key') && !prepared.submits;
         return prepared.perform(secretText);
       };
-      return { ...prepared, perform: (secretText) => this.guarded(() => perform(secretText)) };
+      this.actedOn = tab;
+      return { ...prepared, pageUrl: tab.url, perform: (secretText) => this.guarded(() => perform(secretText)) };
     });
   }
 
-  settle(): Promise<void> {
-    return this.guarded(() => settle(this.session));
+  async settle(): Promise<void> {
+    await this.guarded(() => settle(this.session));
+    // Not an ActionError: nobody knows how far the page had got with the input.
+    if (this.actedOn?.crashed) throw new Error('The page crashed.');
   }
 
   evaluate(expression: string): Promise<unknown> {
