@@ -1,4 +1,4 @@
-// Runs on a cluster under random faults: node bench/chaos.mjs [--runs N] [--seed N] [--only FAULT]... [--logs FILE]
+// Runs on a cluster under random faults: node bench/chaos.mjs [--runs N] [--seed N] [--only FAULT]... [--aim] [--logs FILE]
 // It exits with 1 if a promise was broken. Build first.
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -10,6 +10,7 @@ const { values } = parseArgs({
     runs: { type: 'string', default: '200' },
     seed: { type: 'string', default: '1' },
     only: { type: 'string', multiple: true },
+    aim: { type: 'boolean' },
     logs: { type: 'string' },
   },
 });
@@ -24,6 +25,7 @@ const { runs, struck, breaches, arrivals, modelFaults } = await chaos({
   seed: Number(values.seed),
   gentle: chosen(GENTLE),
   harsh: chosen(HARSH),
+  aim: values.aim,
   logs: values.logs,
   say: (line) => console.error(`${Math.round(performance.now() / 1000)} s  ${line}`),
 });

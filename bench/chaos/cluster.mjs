@@ -1,11 +1,12 @@
 // A cluster on loopback: a stock Temporal server, and workers that each have a home folder, as on a machine of their own.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { connect as connectSocket, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { storedSessions } from '../../dist/host/session-folder.js';
 import { connect } from '../../dist/index.js';
 import { namesIn } from '../../dist/local/files.js';
 import { packageFile } from '../../dist/local/package.js';
@@ -147,10 +148,7 @@ export async function startCluster({ s3 = false, env = {}, logs } = {}) {
         host: () => find((command) => command.includes('host/main.js')),
         browser: () => find((command) => command.includes('--remote-debugging-pipe') && !command.includes('--type=')),
         sessions: () => namesIn(join(hostFolder, 'sessions')),
-        runs: () =>
-          started
-            .sessions()
-            .map((id) => JSON.parse(readFileSync(join(hostFolder, 'sessions', id, 'session.json'), 'utf8')).run),
+        runs: async () => (await storedSessions(hostFolder)).map(({ run }) => run),
         temporaryFiles: () => [...namesIn(scratch), ...namesIn(join(hostFolder, 'tmp'))],
       }),
     );

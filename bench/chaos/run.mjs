@@ -67,17 +67,18 @@ class Traffic {
   }
 
   /** Resolves once the fault is over. */
-  async strike(name, { random, longestMs, agents, webs }) {
+  async strike(name, { random, longestMs, agents, webs, aim }) {
     const pick = (list, roll) => list[Math.floor(roll * list.length)];
     // Always the same number of rolls, so that the seed alone decides what strikes and for how long.
     const [worker, lasts, run] = [random(), random(), random()];
     const working = this.open.filter(({ result }) => result.status === 'running');
+    const held = aim ? await Promise.all(webs.map((web) => web.runs())) : [];
     // Runs do not wait for a lost machine to come back.
     const recovery = name.startsWith('machine away') ? this.recovery(working) : undefined;
     await FAULTS[name]({
       ...this.cluster,
       agent: pick(agents, worker),
-      web: pick(webs, worker),
+      web: webs[held.findIndex((runs) => runs.includes(this.site.arrivals.at(-1).run))] ?? pick(webs, worker),
       victim: working.length > 0 ? await this.victim(pick(working, run)) : undefined,
       awhile: () => sleep(longestMs * (0.2 + 0.8 * lasts)),
     });
@@ -124,7 +125,10 @@ async function phase(stage, count, names, isGentle) {
   return traffic.runs;
 }
 
-/** Half of the runs meet the `gentle` faults, and the others the `harsh` ones. */
+/**
+ * Half of the runs meet the `gentle` faults, and the others the `harsh` ones.
+ * With `aim`, the web worker that is struck is the one whose action is at the site, so that a few faults are enough.
+ */
 export async function chaos({
   runs: count = 200,
   seed = 1,
@@ -133,6 +137,7 @@ export async function chaos({
   gentle = Object.keys(GENTLE),
   harsh = Object.keys(HARSH),
   hurry = false,
+  aim = false,
   logs,
   say = () => {},
 }) {
@@ -145,7 +150,7 @@ export async function chaos({
       Promise.all(['web-1', 'web-2'].map((name) => cluster.worker(name, web))),
     ]);
     const struck = [];
-    const stage = { cluster, site, model, agents, webs, struck, longestMs, say, seats: sessions * 2 };
+    const stage = { cluster, site, model, agents, webs, struck, longestMs, aim, say, seats: sessions * 2 };
     const half = Math.ceil(count / 2);
     const runs = [
       ...(await phase({ ...stage, random: seeded(seed + 3) }, half, gentle, true)),

@@ -49,7 +49,7 @@ describe('with a web worker of one seat', () => {
     expect((await get(metrics, '/metrics')).text).toMatch(/^steadyhand_seats\{.*state="taken".*\} 1$/m);
     await (await stage.cluster.client.temporal()).client.workflow.getHandle('first').terminate('By hand');
     await statusOf('second').toMatchObject({ status: 'waiting' });
-    expect(web.runs()).toEqual(['second']);
+    expect(await web.runs()).toEqual(['second']);
     await shownBy('first').toMatchObject({ status: 'error', reason: expect.stringContaining('By hand') });
     await second.answer('Yes');
     expect((await second.result()).status).toBe('completed');
@@ -163,7 +163,10 @@ test('a machine that goes silent loses its run, and does not act when it is back
   answerWith(async () => (await ending.wait(), reply(DONE)));
   await run.approve();
   await ending.reached;
-  expect([other.runs(), site.hits('/ledger').map(({ cookie }) => cookie)]).toEqual([['moved'], ['session=ops', '']]);
+  expect([await other.runs(), site.hits('/ledger').map(({ cookie }) => cookie)]).toEqual([
+    ['moved'],
+    ['session=ops', ''],
+  ]);
 
   signal(lost.pid, 'SIGCONT');
   await expect.poll(() => lost.sessions()).toEqual([]);
