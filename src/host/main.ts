@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { ActionError, messageOf, UsageError } from '../contract/errors.js';
 import { privateFolder, shortPath } from '../local/home.js';
 import { tryLock } from '../local/lock.js';
+import { endStrays } from '../local/strays.js';
 import { lockFolder, socketPath } from './process.js';
 import { type CallName, calls, HostError } from './protocol.js';
 import { Sessions } from './sessions.js';
@@ -18,6 +19,7 @@ const STOP_MS = 3000;
 const folder = z.string().parse(process.argv[2]);
 if (!(await tryLock(lockFolder(folder)))) process.exit(0);
 
+await endStrays();
 // A kill leaves a browser's temporary folders behind. Here the next host finds them.
 const scratch = join(folder, 'tmp');
 const wipeScratch = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

@@ -4,6 +4,7 @@ import { homePath, privateFolder, shortPath } from '../local/home.js';
 import { lockHolder } from '../local/lock.js';
 import { packageFile } from '../local/package.js';
 import { endProcess, type ProcessIdentity, spawnDetached } from '../local/processes.js';
+import { endStrays } from '../local/strays.js';
 
 /** The host that every `run` and `batch` of a home folder shares. */
 export const LOCAL_HOST = 'local';
@@ -34,5 +35,6 @@ export async function stopHosts(): Promise<number> {
   const names = await readdir(privateFolder(homePath('hosts')));
   const running = names.flatMap((name) => hostProcess(hostFolder(name)) ?? []);
   await Promise.all(running.map((host) => endProcess(host)));
+  await endStrays();
   return running.length;
 }

@@ -95,6 +95,18 @@ describe('with a web worker of one seat', () => {
     expect([status, JSON.parse(text).host]).toEqual([503, 'No answer in 3 s.']);
   });
 
+  test('a frozen browser that outlives its host is ended by the next', async () => {
+    const run = await start(askingJob('stray'));
+    await statusOf('stray').toMatchObject({ status: 'waiting' });
+    const frozen = web.browser();
+    signal(frozen, 'SIGSTOP');
+    signal(web.host(), 'SIGKILL');
+    await run.answer('Yes');
+    expect((await run.result()).status).toBe('completed');
+    expect(frozen).toBeDefined();
+    expect(web.processes().map(({ pid }) => pid)).not.toContain(frozen);
+  });
+
   test('a store that takes no more holds a run with the cause, and harms no earlier run', async () => {
     const before = await stage.cluster.client.run('restarted').history();
     const limit = (bytes: string) => execFileSync('prlimit', [`--pid=${agent.pid}`, `--fsize=${bytes}:`]);

@@ -2,6 +2,9 @@ import type { Browser, LaunchOptions } from 'playwright-core';
 import { ActionError, messageOf } from '../../contract/errors.js';
 import { findChromium } from '../../local/chromium.js';
 import { withDeviceEnv } from '../../local/device-env.js';
+import type { ProcessIdentity } from '../../local/identity.js';
+import { endProcess } from '../../local/lifecycle.js';
+import { recordChild } from '../../local/strays.js';
 import { ignore } from './doc.js';
 import { Gate } from './gate.js';
 import { resolverRules } from './policy.js';
@@ -44,14 +47,14 @@ export function firstLine(error: unknown): string {
   );
 }
 
-/** A frozen browser answers nothing and fails nothing. Closing it fails every call, and its sessions are rebuilt. */
-function watched(browser: Browser, gate: Gate): Connection {
+/** A frozen browser answers nothing and fails nothing. Ending it fails every call, and its sessions are rebuilt. */
+function watched(browser: Browser, gate: Gate, child?: ProcessIdentity): Connection {
   // Ticks are counted and not time, which also passes while it is this process that stands still.
   let silentTicks = 0;
   const timer = setInterval(() => {
     if (silentTicks++ === 0) void gate.isAlive().then(() => (silentTicks = 0));
-    // Playwright kills a browser of its own that does not close.
-    else if (silentTicks === FROZEN_SECONDS) browser.close().catch(ignore);
+    else if (silentTicks === FROZEN_SECONDS)
+      (child ? endProcess(child, { atOnce: true }) : browser.close()).catch(ignore);
   }, 1000).unref();
   browser.on('disconnected', () => clearInterval(timer));
   return { browser, gate };
@@ -79,7 +82,8 @@ async function launch(headed: boolean, env: LaunchOptions['env']): Promise<Conne
         `Chromium did not start: ${noDisplay ? 'a headed browser needs a display.' : firstLine(error)}`,
       );
     });
-  return watched(browser, await Gate.open(browser, false));
+  const gate = await Gate.open(browser, false);
+  return watched(browser, gate, await gate.browserPid().then(recordChild).catch(ignore));
 }
 
 export async function attach(address: string): Promise<Connection> {

@@ -72,6 +72,11 @@ export class Gate {
     });
   }
 
+  async browserPid(): Promise<number> {
+    const { processInfo } = await this.session.send('SystemInfo.getProcessInfo');
+    return processInfo.find(({ type }) => type === 'browser')?.id ?? 0;
+  }
+
   /** Catches up with servers of ours that have started or ended. */
   async refresh(): Promise<void> {
     const ports = ownPorts();
