@@ -3,16 +3,18 @@ import type { Part } from '../contract/message.js';
 import type { Model } from '../contract/model.js';
 import type { Observation } from '../contract/observation.js';
 import { fitWithin, spaceFor } from '../perception/coordinates.js';
-import { listElements, withoutRefs } from '../perception/element-list.js';
+import { estimateTokens, listElements, withoutRefs } from '../perception/element-list.js';
 import type { ImageRef } from '../contract/blob.js';
-import type { View } from './engine.js';
-import { screenFacts } from './feedback.js';
+import type { LogEntry, View } from './engine.js';
+import { recap, screenFacts } from './feedback.js';
 import { fence } from './untrusted.js';
 
 // How engines that read the element list see the screen.
 
-/** With the prompt and the history, this keeps a request under 4,000 tokens of text. */
-const TREE_TOKENS = 2400;
+/** With the system prompt, this keeps a request under 4,000 tokens of text. */
+const MESSAGE_TOKENS = 3000;
+/** The elements get what the rest of the message leaves, within these bounds. */
+const TREE_TOKENS = { least: 1200, most: 2400 };
 
 /** No provider shrinks an image of this size, so points on it mean what they say. */
 export function pageView(model: Model, screenshot: Size): View {
@@ -21,16 +23,24 @@ export function pageView(model: Model, screenshot: Size): View {
   return { image, space: model.coordinates ? spaceFor(model.coordinates, image) : image };
 }
 
+/** The latest steps that fit, so that a request is no larger at step 500 than at step 50. */
+export function stepsThatFit(log: LogEntry[], tokens: number): LogEntry[] {
+  const steps = [...log];
+  while (steps.length > 1 && estimateTokens(recap(steps)) > tokens) steps.shift();
+  return steps;
+}
+
 /** A user message: the sections, the current screen, its screenshot. Only the screen's elements read as elements. */
 export function pageParts(
   sections: (string | false | undefined)[],
   observation: Observation,
   image: ImageRef | undefined,
-  { treeTokens = TREE_TOKENS, space }: { treeTokens?: number; space?: Size } = {},
+  { treeTokens, space }: { treeTokens?: number; space?: Size } = {},
 ): Part[] {
-  const screen = [...screenFacts(observation).map(withoutRefs), listElements(observation, treeTokens, space)].join(
-    '\n',
-  );
-  const text = [withoutRefs(sections.filter(Boolean).join('\n\n')), `The screen now:\n${fence(screen)}`].join('\n\n');
+  const told = withoutRefs(sections.filter(Boolean).join('\n\n'));
+  const facts = screenFacts(observation).map(withoutRefs);
+  const left = MESSAGE_TOKENS - estimateTokens([told, ...facts].join('\n'));
+  const tokens = treeTokens ?? Math.min(TREE_TOKENS.most, Math.max(TREE_TOKENS.least, left));
+  const text = `${told}\n\nThe screen now:\n${fence([...facts, listElements(observation, tokens, space)].join('\n'))}`;
   return [{ type: 'text', text }, ...(image ? [{ type: 'image', image } as const] : [])];
 }

@@ -4,10 +4,13 @@ import { jobSchema } from '../../src/contract/job.js';
 import { fillInputs } from '../../src/contract/placeholders.js';
 import { onSites } from '../../src/contract/sites.js';
 import { fitsWildcard } from '../../src/contract/wildcard.js';
+import { domEngine } from '../../src/engines/dom/index.js';
 import { readDecision, readWireAction } from '../../src/engines/dom/reply.js';
 import { UnusableReply } from '../../src/engines/engine.js';
+import { secondLook } from '../../src/engines/review/index.js';
 import { Mask } from '../../src/host/mask.js';
 import { estimateTokens, listElements } from '../../src/perception/element-list.js';
+import { ACTIONS } from '../../src/platforms/web/actions.js';
 
 fc.configureGlobal({ seed: 20270102, numRuns: 200 });
 
@@ -162,4 +165,28 @@ test.each([
   ['about:blank', 'portal.example', false],
 ])('%s is on %s: %s', (url, site, expected) => {
   expect(onSites(url, [site])).toBe(expected);
+});
+
+test('a crowded page, a long run and a full memory still make requests of under 4,000 tokens', () => {
+  const size = { width: 1280, height: 720 };
+  const box = { x: 0, y: 0, width: 9, height: 9 };
+  const elements = Array.from({ length: 900 }, (_, index) => ({ ref: `e${index}`, role: 'link', name: 'Open', box }));
+  const results = Array(6).fill('type textbox "Purchase order" "PO-7731" -> ok');
+  const turn = {
+    task: 'Approve each open invoice.',
+    platform: 'web',
+    options: {},
+    abilities: { os: 'linux', actions: ACTIONS },
+    view: { space: size },
+    observation: { version: 1, size, elements },
+    log: Array.from({ length: 40 }, (_, index) => ({ index: index + 1, summary: 'It was saved; the next.', results })),
+    memory: 'Invoice 1042 is approved. '.repeat(76),
+    results: [],
+    notes: [],
+  };
+  const texts = [domEngine.prompt(turn).request, secondLook(turn, { answer: 'Done.' }).request()].map(
+    ({ system, messages }) => `${system}\n${messages[0].parts[0].text}`,
+  );
+  for (const text of texts) expect(estimateTokens(text)).toBeLessThan(4000);
+  expect(texts[1]).toContain('The first steps are left out');
 });

@@ -62,6 +62,11 @@ describe('steps', () => {
     ]);
   });
 
+  test('a clickable box that was chosen by its ref is found again by its name', async () => {
+    const { steps } = await record({ task: 'Go.' }, [{ ...clicked(''), element: element('generic', 'Categorize') }]);
+    expect(steps[0]).toEqual({ type: 'click', target: { role: 'generic', name: 'Categorize' } });
+  });
+
   test("a pixel engine's clicks and keys become steps on elements", async () => {
     const at = { target: { x: 5, y: 5 } };
     const input = element('textbox', 'Field', { value: 'old' });

@@ -204,7 +204,7 @@ test('what floats over a backdrop, and a page over its own background or under a
 test('controls that show only a picture get the name in their source, or else their place', async () => {
   const page = await openPage(`<style>button,img{width:20px;height:20px}</style><input title="[F]" placeholder=Search>
     <button><i class="fa-solid fa-trash-can"></i></button><button><svg><use href="/all.svg#pencil"/></svg></button>
-    <img src="/larger.gif?v=2" onclick=""><button class=css-1x9k style="position:fixed;left:630px;top:350px"></button>`);
+    <img src="/spacer.gif"><img src="/larger.gif?v=2" onclick=""><button class=css-1x9k style="position:fixed;left:630px;top:350px"></button>`);
   expect((await listed(page, { width: 1000, height: 1000 })).split('\n')).toEqual([
     'textbox "Search"',
     'button "trash can"',
@@ -221,4 +221,9 @@ test('a component tree reads as it looks: rows, no wrappers, no hidden slides', 
     ${['May', 'June', 'July'].map((month) => `<div style="width:300px">${month}</div>`).join('')}</div></div></div>
     <script>root.addEventListener('click', () => {})</script>`);
   expect(await listed(page)).toMatch(/^text "Food"\n {2}generic "12.00" clickable\ntext "June"(\n\(|$)/);
+});
+
+test('words that only a margin parts stay two in the text of the page', async () => {
+  const page = await openPage('<style>a{margin-left:9px}</style><a>Total</a><a>1<b>2</b></a><a>3</a>');
+  expect(await page.text()).toBe('Total 12 3');
 });

@@ -58,7 +58,7 @@ export const WIRE_ACTIONS: Record<string, WireAction> = {
   ),
   type: wire(
     'type',
-    '"ref", "text". Replaces what the field holds, with no click first. "submit": true then presses Enter. Without "ref" it adds text at the cursor',
+    '"ref", "text". Replaces what the field holds, with no click first. "submit": true then presses Enter. Without "ref" it adds text at the cursor. A type=date field takes 2031-12-25',
     { ...place, text, submit: optional(z.boolean()) },
     ({ text, submit, ...where }) => ({ type: 'type', target: targetOf(where), text, submit }),
   ),

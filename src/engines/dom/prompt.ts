@@ -1,8 +1,7 @@
 import type { Part } from '../../contract/message.js';
-import { estimateTokens } from '../../perception/element-list.js';
 import type { LogEntry, Turn } from '../engine.js';
 import { feedback, recap } from '../feedback.js';
-import { pageParts } from '../page-view.js';
+import { pageParts, stepsThatFit } from '../page-view.js';
 import { fence, UNTRUSTED_RULE } from '../untrusted.js';
 import { WIRE_ACTIONS } from './actions.js';
 import { MEMORY_LENGTH } from './reply.js';
@@ -40,12 +39,9 @@ Rules:
 - ${UNTRUSTED_RULE}`;
 }
 
-/** The latest steps that fit, so that a request is no larger at step 500 than at step 50. */
 function latest(log: LogEntry[], history: number | undefined): LogEntry[] {
   if (history !== undefined) return log.slice(Math.max(0, log.length - history));
-  const steps = log.slice(-HISTORY_STEPS);
-  while (steps.length > 1 && estimateTokens(recap(steps)) > HISTORY_TOKENS) steps.shift();
-  return steps;
+  return stepsThatFit(log.slice(-HISTORY_STEPS), HISTORY_TOKENS);
 }
 
 /** One message holds all that the model knows: nothing is carried over from earlier requests. */

@@ -35,8 +35,10 @@ function surroundings({ name, context = '', namesakes = 1 }: Element, inputs: In
   return cells[0] ? { cells: cells.slice(0, 1) } : undefined;
 }
 
-export function locatorOf(element: Element | undefined, inputs: Inputs): Locator | undefined {
-  if (!element || SURFACES.includes(element.role)) return undefined;
+export function locatorOf(element: Element | undefined, inputs: Inputs, byRef = false): Locator | undefined {
+  // A clickable box that was chosen whole, and has a name of its own, is as good as a button.
+  const isButton = byRef && element?.role === 'generic' && element.name !== '' && element.namesakes === 1;
+  if (!element || (SURFACES.includes(element.role) && !isButton)) return undefined;
   const around = surroundings(element, inputs);
   const isKnown = element.name !== '' || element.namesakes === 1 || around?.within || around?.cells;
   if (!around || !isKnown) return undefined;
@@ -51,7 +53,7 @@ export async function recordTarget(
   recording: Recording,
 ): Promise<Target | undefined> {
   if ('dx' in written) return written;
-  const locator = locatorOf(hit.element, inputs);
+  const locator = locatorOf(hit.element, inputs, 'ref' in written);
   if (locator) return locator;
   if ('text' in written) return { text: inputs.inLabel(written.text) };
   const point = hit.point ?? ('x' in written ? written : hit.element && centreOf(hit.element.box));

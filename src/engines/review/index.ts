@@ -7,13 +7,14 @@ import type { Observation } from '../../contract/observation.js';
 import type { LogEntry } from '../engine.js';
 import { recap } from '../feedback.js';
 import { readJsonReply } from '../json-reply.js';
-import { pageParts } from '../page-view.js';
+import { pageParts, stepsThatFit } from '../page-view.js';
 import { fence, UNTRUSTED_RULE } from '../untrusted.js';
 
 // Single questions about the run, put to a model outside the agent's own conversation.
 
 const PAGE_TEXT_LENGTH = 40_000;
 const RECAP_STEPS = 20;
+const RECAP_TOKENS = 1100;
 
 export interface Evidence {
   task: string;
@@ -37,9 +38,11 @@ function inquiry<Schema extends z.ZodType>(
   schema: Schema,
 ): Inquiry<z.infer<Schema>> {
   const { task, log, memory, notes, observation, image } = evidence;
+  const steps = stepsThatFit(log.slice(-RECAP_STEPS), RECAP_TOKENS);
   const sections = [
     `Task: ${task}`,
-    recap(log.slice(-RECAP_STEPS)),
+    (steps[0]?.index ?? 1) > 1 && 'The first steps are left out, for length. That is no sign that they were not done.',
+    recap(steps),
     memory && `The agent's notes:\n${fence(memory)}`,
     notes.length > 0 && `Events:\n${fence(notes.join('\n'))}`,
     observation.text && `The text of the whole page:\n${fence(clip(observation.text, PAGE_TEXT_LENGTH))}`,

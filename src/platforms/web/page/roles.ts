@@ -138,5 +138,6 @@ export function nameOf(element: Element): string {
   // A tooltip outranks a placeholder as an accessible name, but only the placeholder is on the screen.
   const isTooltip =
     name === element.getAttribute('title') && element.getAttribute('placeholder') && !isLabelled(element);
-  return clip((isTooltip ? '' : squeeze(name)) || squeeze(fallbackName(element)) || iconName(element), MAX_NAME);
+  const words = (isTooltip ? '' : squeeze(name)) || squeeze(fallbackName(element));
+  return clip(words || (controlRole(element) ? iconName(element) : ''), MAX_NAME);
 }

@@ -20,6 +20,11 @@ export function isVeiled(element: Element, style: CSSStyleDeclaration): boolean 
   );
 }
 
+/** Neighbours that only a margin keeps apart are still two words. */
+function standsApart({ display, marginLeft, marginRight }: CSSStyleDeclaration): boolean {
+  return display.startsWith('inline-') || Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) > 2;
+}
+
 function tidy(text: string): string {
   return text
     .replaceAll(/ +/g, ' ')
@@ -45,8 +50,7 @@ export function readText(root: Element, limit: number): (string | FrameItem)[] {
     }
     const cell = display === 'table-cell';
     const breaks = element.localName === 'br' || !isInline(display);
-    const edge =
-      cell || !breaks ? (display.startsWith('inline-') ? ' ' : '') : inCell && display !== 'table-row' ? ' ' : '\n';
+    const edge = cell || !breaks ? (standsApart(style) ? ' ' : '') : inCell && display !== 'table-row' ? ' ' : '\n';
     text += edge;
     for (const child of childrenOf(element)) {
       if (length > limit) break;
