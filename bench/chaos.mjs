@@ -18,7 +18,12 @@ const names = Object.keys({ ...GENTLE, ...HARSH });
 const unknown = values.only?.find((name) => !names.includes(name));
 if (unknown) throw new Error(`There is no fault "${unknown}". The faults are: ${names.join(', ')}`);
 const chosen = (faults) => Object.keys(faults).filter((name) => values.only?.includes(name) ?? true);
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)]?.toFixed(1);
+
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2).toFixed(1);
+}
 
 const { runs, struck, breaches, arrivals, modelFaults } = await chaos({
   runs: Number(values.runs),

@@ -48,7 +48,7 @@ function scenarios(client, url) {
   const base = { task: 'Save the form.', url, platform: { name: 'web', viewport: [400, 300] }, verify: false };
   const reaches = (run, test) => until(run.id, async () => test(await run.status()));
   const asked = (run, kind) => reaches(run, ({ waiting }) => waiting?.kind === kind);
-  async function play(id, job, steer = () => {}, ending = 'completed') {
+  async function play(id, job, steer = async () => {}, ending = 'completed') {
     const run = await client.start({ ...base, id, ...job });
     await steer(run);
     const { status, reason } = await run.result();

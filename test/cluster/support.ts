@@ -28,7 +28,7 @@ export function useCluster() {
     /** A worker that is killed when the test ends. */
     async worker(...args: Parameters<Cluster['worker']>) {
       const started = await cluster.worker(...args);
-      onTestFinished(async () => void (await started.end()));
+      onTestFinished(() => started.end());
       return started;
     },
   };
