@@ -234,5 +234,6 @@ test('a person uses the screen of a paused run, which then goes on from a fresh 
   await run.takeOver({ type: 'type', text: 'by hand' });
   await run.resume();
   expect((await run.result()).status).toBe('completed');
-  expect(requests.at(-1)?.lastUserText).toContain('value="by hand"');
+  expect(requests.at(-1)?.lastUserText).toMatch(/textbox "Card" .* filled/);
+  expect(requests.at(-1)?.text).not.toContain('by hand');
 });
