@@ -52,7 +52,7 @@ function watched(browser: Browser, gate: Gate, child?: ProcessIdentity): Connect
   // Ticks are counted and not time, which also passes while it is this process that stands still.
   let silentTicks = 0;
   const timer = setInterval(() => {
-    if (silentTicks++ === 0) void gate.isAlive().then(() => (silentTicks = 0));
+    if (silentTicks++ === 0) gate.ping().then(() => (silentTicks = 0), ignore);
     else if (silentTicks === FROZEN_SECONDS)
       (child ? endProcess(child, { atOnce: true }) : browser.close()).catch(ignore);
   }, 1000).unref();

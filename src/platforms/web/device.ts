@@ -108,7 +108,8 @@ export class WebDevice implements Device {
   }
 
   async settle(): Promise<void> {
-    await this.guarded(() => settle(this.session));
+    // A frozen browser only runs out the waits, and may never do what it was sent. So it must answer afterwards.
+    await this.guarded(() => settle(this.session).then(() => this.checkBrowser()));
     // Not an ActionError: nobody knows how far the page had got with the input.
     if (this.actedOn?.crashed) throw new Error('The page crashed.');
   }

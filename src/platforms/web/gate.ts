@@ -65,11 +65,16 @@ export class Gate {
   isAlive(): Promise<boolean> {
     return new Promise((resolve) => {
       setTimeout(resolve, HUNG_MS, false).unref();
-      this.session.send('Browser.getVersion').then(
+      this.ping().then(
         () => resolve(true),
         () => resolve(false),
       );
     });
+  }
+
+  /** Waits for as long as the browser is silent. */
+  ping(): Promise<unknown> {
+    return this.session.send('Browser.getVersion');
   }
 
   async browserPid(): Promise<number> {
