@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../contract/errors.js';
+import { cacheCompiledCode } from '../local/compile-cache.js';
 import { packageFile } from '../local/package.js';
 import { answerCommand } from './commands/answer.js';
 import { batchCommand } from './commands/batch.js';
@@ -53,6 +54,7 @@ const COMMANDS = [
   pruneCommand,
 ];
 
+cacheCompiledCode();
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 const program = new Command('steadyhand').description(description).version(version).exitOverride();
 for (const command of COMMANDS) {

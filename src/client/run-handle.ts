@@ -23,7 +23,7 @@ import type { Execution } from './execution.js';
 import type { ExportFormat } from './export/formats.js';
 import { currentResult, summarize } from './summary.js';
 
-const POLL_MS = { least: 25, most: 250 };
+const POLL_MS = { least: 50, most: 250 };
 const READ_AT_ONCE = 64;
 
 /** A step that has been taken, or a change in where the run stands. */

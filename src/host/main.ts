@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { deserialize, serialize } from 'node:v8';
 import { z } from 'zod';
 import { ActionError, messageOf, UsageError } from '../contract/errors.js';
+import { cacheCompiledCode } from '../local/compile-cache.js';
 import { privateFolder, shortPath } from '../local/home.js';
 import { tryLock } from '../local/lock.js';
 import { endStrays } from '../local/strays.js';
@@ -16,6 +17,7 @@ import { Sessions } from './sessions.js';
 const IDLE_MS = 15_000;
 const STOP_MS = 3000;
 
+cacheCompiledCode();
 const folder = z.string().parse(process.argv[2]);
 if (!(await tryLock(lockFolder(folder)))) process.exit(0);
 

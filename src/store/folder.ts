@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, copyFile, link, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmod, copyFile, link, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { hasCode } from '../local/errno.js';
 import type { Backend } from './backend.js';
@@ -13,6 +14,7 @@ function unless<T>(code: string, value: T): (error: unknown) => T {
   };
 }
 
+/** Records and screenshots are read and written synchronously: at their size the thread pool costs more than the I/O. */
 export function openFolder(folder: string): Backend {
   const root = resolve(folder);
 
@@ -25,13 +27,13 @@ export function openFolder(folder: string): Backend {
   /** Fills a draft beside the key and then publishes it, so a kill or a full disk leaves no half-written file. */
   async function throughDraft<T>(
     key: string,
-    fill: (draft: string) => Promise<void>,
-    publish: (draft: string, path: string) => Promise<T>,
+    fill: (draft: string) => void | Promise<void>,
+    publish: (draft: string, path: string) => T | Promise<T>,
   ): Promise<T> {
     const path = locate(key);
     const draft = join(dirname(path), DRAFT + randomUUID());
     try {
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       await fill(draft);
       return await publish(draft, path);
     } catch (error) {
@@ -44,10 +46,16 @@ export function openFolder(folder: string): Backend {
 
   return {
     locate,
-    read: (key) => readFile(locate(key)).catch(unless('ENOENT', undefined)),
+    // Whoever follows a run mostly asks for what is not there yet, and an error is slow to make.
+    read: (key) =>
+      Promise.resolve(key)
+        .then(locate)
+        .then((path) => (existsSync(path) ? readFileSync(path) : undefined))
+        .catch(unless('ENOENT', undefined)),
     stream: (key) => open(locate(key)).then((file) => file.createReadStream(), unless('ENOENT', undefined)),
-    write: (key, bytes) => throughDraft(key, (draft) => writeFile(draft, bytes, { mode: 0o600 }), rename),
-    upload: (key, path) => throughDraft(key, (draft) => copyFile(path, draft).then(() => chmod(draft, 0o600)), rename),
+    write: (key, bytes) => throughDraft(key, (draft) => writeFileSync(draft, bytes, { mode: 0o600 }), renameSync),
+    upload: (key, path) =>
+      throughDraft(key, (draft) => copyFile(path, draft).then(() => chmod(draft, 0o600)), renameSync),
     create: (key, bytes) =>
       throughDraft(
         key,

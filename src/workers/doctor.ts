@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { usableModel } from '../activities/admit.js';
 import { messageOf } from '../contract/errors.js';
@@ -45,6 +46,12 @@ export function examine(connect: () => Promise<Backing>): Promise<Finding[]> {
   const optional = {
     model: () => usableModel(process.env),
     ffmpeg: program('ffmpeg', 'For recordings and video exports: apt install ffmpeg'),
+    fonts: () =>
+      findOnPath('fc-list') && execFileSync('fc-list', [':lang=zh']).length > 0
+        ? 'Chinese, Japanese and Korean can be drawn'
+        : lacking(
+            'Without them, CJK text and emoji show as boxes in screenshots: apt install fonts-noto-cjk fonts-noto-color-emoji',
+          ),
     desktop: () => {
       try {
         return createRequire(import.meta.url).resolve('@nut-tree-fork/nut-js');

@@ -34,6 +34,8 @@ export async function startPrivateWorker(
   };
   const { done } = await pollers.poll({
     ...WORKFLOWS,
+    // Runs workflows on this thread. A second one would load the SDK again, and pass each task across.
+    debugMode: true,
     taskQueue: queue,
     activities,
     maxConcurrentActivityTaskExecutions: MOST_ACTIVITIES,
