@@ -28,14 +28,7 @@ export async function begin(context: AgentContext, input: Beginning): Promise<Be
   const found = await run.record();
   if (!found && input.claimed)
     throw new UsageError(`The agent worker has no record of the run at ${run.location}. ${STORES_DIFFER}`);
-  const fresh = {
-    version: 1,
-    id: run.id,
-    job: parsed.data,
-    queue: activityInfo().taskQueue,
-    createdAt: new Date().toISOString(),
-  } as const;
-  const record = found ?? (await run.claim(fresh)).record;
+  const record = found ?? (await run.claim({ job: parsed.data, queue: activityInfo().taskQueue }));
   const state = await run.state();
   if (state && state.execution !== input.execution)
     throw new UsageError(`The id ${run.id} has been run before, and is never run twice.`);

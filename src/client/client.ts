@@ -4,7 +4,7 @@ import type { BatchSummary } from '../contract/batch.js';
 import { UsageError } from '../contract/errors.js';
 import type { JobInput } from '../contract/job.js';
 import { SHARED_QUEUE } from '../contract/queues.js';
-import { hasEnded, type RunRecord, type RunSummary } from '../contract/run.js';
+import { hasEnded, type RunSummary } from '../contract/run.js';
 import { loadDotEnv } from '../local/dot-env.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
@@ -52,15 +52,7 @@ export class Client {
       if (await this.batch(id).exists()) throw new UsageError(`The id ${id} belongs to a batch. Choose a new one.`);
       const { cluster } = await this.temporal();
       await Promise.all(uploads.map((bytes) => stored.putBlob(bytes, 'bin')));
-      const fresh: RunRecord = {
-        version: 1,
-        id,
-        job: { ...job, id },
-        queue,
-        cluster,
-        createdAt: new Date().toISOString(),
-      };
-      ({ record } = await stored.claim(fresh));
+      record = await stored.claim({ job: { ...job, id }, queue, cluster });
     }
     if (!isDeepStrictEqual([record.job.task, record.job.inputs], [job.task, job.inputs])) {
       throw new UsageError(`The id ${id} belongs to another job, and an id is never run twice. Choose a new one.`);

@@ -10,11 +10,10 @@ import {
 import { clip } from '../contract/describe.js';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
-import { hasEnded, type RunRecord } from '../contract/run.js';
+import type { RunRecord } from '../contract/run.js';
 import { RUN_WORKFLOW } from '../contract/steering.js';
 import type { StoredRun } from '../store/stored-run.js';
 import type { Temporal } from '../temporal/connect.js';
-import { currentResult } from './summary.js';
 
 const RECONNECT_MS = 500;
 const DESCRIBE_MS = 3000;
@@ -80,14 +79,14 @@ export class Execution {
       try {
         await this.ensureExists();
         await this.temporal.client.withAbortSignal(signal, () => this.handle.result());
-        return await this.endAsError(
+        return await this.stored.endCutOff(
           'The workflow ended, but its result is not in this store. Check STEADYHAND_STORE.',
         );
       } catch (error) {
         if (error instanceof WorkflowFailedError)
-          return this.endAsError(`The workflow was ended: ${messageOf(error.cause ?? error)}`);
+          return this.stored.endCutOff(`The workflow was ended: ${messageOf(error.cause ?? error)}`);
         if (error instanceof WorkflowNotFoundError && (await this.stored.state()))
-          return this.endAsError('Temporal no longer has the workflow.');
+          return this.stored.endCutOff('Temporal no longer has the workflow.');
         await sleep(RECONNECT_MS, undefined, { signal }).catch(() => undefined);
       }
     }
@@ -109,13 +108,6 @@ export class Execution {
 
   private async ensureExists(): Promise<void> {
     if (!(await this.stored.state())) await this.start();
-  }
-
-  private async endAsError(reason: string): Promise<void> {
-    const state = await this.stored.state();
-    if (state && hasEnded(state.result.status)) return;
-    const result = await currentResult(this.stored, state);
-    await this.stored.saveState({ ...state, result: { ...result, status: 'error', reason, waiting: undefined } });
   }
 
   private whileOpen<T>(call: Promise<T>): Promise<T> {

@@ -72,6 +72,8 @@ export const runStateSchema = z.object({
   sealingKey: z.string().optional(),
   /** The queue of the worker that holds the run's session, and when the run asked for that session. */
   session: z.object({ queue: z.string(), askedAt: z.number() }).optional(),
+  /** Its workflow was ended from outside, so its last actions may be missing from its steps. */
+  cutOff: z.boolean().optional(),
   /** Its steps and files have been deleted. */
   pruned: z.boolean().optional(),
   result: runResultSchema,

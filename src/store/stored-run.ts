@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { type BlobId, blobIdSchema, type Image, type ImageFormat, type ImageRef } from '../contract/blob.js';
 import { UsageError } from '../contract/errors.js';
 import { runIdSchema } from '../contract/job.js';
+import { blankResult } from '../contract/result.js';
 import {
   hasEnded,
   type RunFile,
@@ -56,11 +57,12 @@ export class StoredRun {
   }
 
   /** Takes the id for this record unless it is taken. Returns the record that holds it. */
-  async claim(record: RunRecord): Promise<{ record: RunRecord; isNew: boolean }> {
+  async claim(fields: Pick<RunRecord, 'job' | 'queue'> & Partial<RunRecord>): Promise<RunRecord> {
+    const record: RunRecord = { version: 1, id: this.id, createdAt: new Date().toISOString(), ...fields };
     const isNew = await this.backend.create(`${this.folder}/run.json`, JSON.stringify(record));
     const holder = isNew ? record : ((await this.record()) ?? record);
     await this.backend.write(this.indexKey(holder), '');
-    return { record: holder, isNew };
+    return holder;
   }
 
   record(): Promise<RunRecord | undefined> {
@@ -73,6 +75,22 @@ export class StoredRun {
 
   saveState(state: Omit<RunState, 'version' | 'updatedAt'>): Promise<void> {
     return this.backend.write(`${this.folder}/state.json`, stamped(state));
+  }
+
+  /** Writes a result for a run whose workflow has closed without one, as when it was terminated. */
+  async endCutOff(reason: string): Promise<void> {
+    const state = await this.state();
+    if (state && hasEnded(state.result.status)) return;
+    const last = await this.step(await this.stepCount());
+    const reached = {
+      ...(state?.result ?? blankResult(this.id)),
+      ...(last && { steps: last.index, usage: last.total }),
+    };
+    await this.saveState({
+      ...state,
+      cutOff: true,
+      result: { ...reached, status: 'error', reason, waiting: undefined },
+    });
   }
 
   /**

@@ -4,7 +4,6 @@ import { UsageError } from '../../contract/errors.js';
 import type { Job } from '../../contract/job.js';
 import { fillInputs } from '../../contract/placeholders.js';
 import { locatesOutput } from '../../contract/recipe.js';
-import type { RunRecord } from '../../contract/run.js';
 import { digest } from '../../store/stored-run.js';
 import { withModel } from '../admit.js';
 import { type Share, shareOf } from './budget.js';
@@ -63,16 +62,7 @@ async function claim({ context, batch, record }: Pass, id: string, job: Job): Pr
   }
   const run = context.store.run(id);
   const { queue, cluster } = record;
-  const fresh: RunRecord = {
-    version: 1,
-    id,
-    job: { ...job, id },
-    queue,
-    cluster,
-    createdAt: new Date().toISOString(),
-    batch: record.id,
-  };
-  const holder = (await run.claim(fresh)).record;
+  const holder = await run.claim({ job: { ...job, id }, queue, cluster, batch: record.id });
   if (holder.id !== id || holder.batch !== record.id) return `The id ${id} belongs to another run.`;
   for (const { blob } of job.files) await run.putBlob(await batch.blob(blob), 'bin');
   return undefined;

@@ -1,7 +1,6 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { type OpenRow, type RowResult, rowResultSchema } from '../../contract/batch.js';
 import { NO_TALLY, placeOf, tallied } from '../../contract/batch-runs.js';
-import { blankResult } from '../../contract/result.js';
 import { hasEnded, type RunResult } from '../../contract/run.js';
 import { sumUsage } from '../../contract/usage.js';
 import { readSteps } from '../../store/recording.js';
@@ -27,20 +26,9 @@ export async function isClosed({ context }: Pass, id: string): Promise<boolean> 
   }
 }
 
-/** A run that was terminated writes no result, so one is written for it. */
-async function endIfCutOff(pass: Pass, run: StoredRun): Promise<void> {
-  if (!(await isClosed(pass, run.id))) return;
-  const state = await run.state();
-  if (state && hasEnded(state.result.status)) return;
-  const last = (await readSteps(run)).at(-1);
-  const reached = { ...(state?.result ?? blankResult(run.id)), ...(last && { steps: last.index, usage: last.total }) };
-  await run.saveState({ ...state, result: { ...reached, status: 'error', reason: CUT_OFF, waiting: undefined } });
-}
-
-async function isUncertain(run: StoredRun, { status, reason }: RunResult): Promise<boolean> {
+async function isUncertain(run: StoredRun, { status }: RunResult): Promise<boolean> {
   if (status === 'completed') return false;
-  // Whoever follows a terminated run writes its result, in words that begin in these ways.
-  if (/^(The workflow|Temporal no longer)/.test(reason ?? '')) return true;
+  if ((await run.state())?.cutOff) return true;
   return (await readSteps(run)).some(({ actions }) => actions.some(({ outcome }) => outcome === 'unknown'));
 }
 
@@ -63,7 +51,7 @@ export async function settleRows(pass: Pass, thorough: boolean): Promise<void> {
   const read = async (row: OpenRow): Promise<{ row: OpenRow; run: StoredRun; result?: RunResult }> => {
     const run = context.store.run(row.id);
     if (row.problem) return { row, run };
-    if (thorough) await endIfCutOff(pass, run);
+    if (thorough && (await isClosed(pass, run.id))) await run.endCutOff(CUT_OFF);
     return { row, run, result: (await run.state())?.result };
   };
   for (const { row, run, result } of await Promise.all(ledger.open.map(read))) {

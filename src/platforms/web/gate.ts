@@ -3,8 +3,6 @@ import { ownPorts } from '../../local/ports.js';
 import { ignore } from './doc.js';
 import { isOwnPort, OWN_PORT, refusal } from './policy.js';
 
-const HUNG_MS = 20_000;
-
 /** A session, as the gate sees it. */
 export interface Guest {
   allow?: string[];
@@ -61,15 +59,12 @@ export class Gate {
     return gate;
   }
 
-  /** A browser that hangs counts as dead. */
+  /** A browser that hangs is ended by its watch, which settles this. */
   isAlive(): Promise<boolean> {
-    return new Promise((resolve) => {
-      setTimeout(resolve, HUNG_MS, false).unref();
-      this.ping().then(
-        () => resolve(true),
-        () => resolve(false),
-      );
-    });
+    return this.ping().then(
+      () => true,
+      () => false,
+    );
   }
 
   /** Waits for as long as the browser is silent. */
