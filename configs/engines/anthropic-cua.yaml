@@ -5,5 +5,5 @@ url: https://en.wikipedia.org/
 engine: anthropic-cua # the version of the tool follows from the model
 model:
   provider: anthropic
-  name: claude-sonnet-5-6
+  name: claude-sonnet-5-5
   thinking: medium

@@ -4,7 +4,7 @@ import type { Rules } from '../contract/loop.js';
 import { type Model, modelLabel } from '../contract/model.js';
 import { fillInputs } from '../contract/placeholders.js';
 import { locatesOutput } from '../contract/recipe.js';
-import { accessProblem, baseUrlVariable, DEFAULT_KEY_VARIABLES, defaultModel, missingKey } from '../models/access.js';
+import { accessProblem, addressVariables, DEFAULT_KEY_VARIABLES, defaultModel, missingKey } from '../models/access.js';
 import { warmProvider } from '../models/call.js';
 import { isPriced } from '../models/price.js';
 import type { ModelAccess } from './context.js';
@@ -96,7 +96,7 @@ export function keysMissing(job: Job, env: ModelAccess['env']): string[] {
 
 /** The variables that send the job's models to other endpoints, with their values. */
 export function endpointVariables(job: Job, env: ModelAccess['env']): Record<string, string> {
-  const names = modelsOf(job).map(({ provider }) => baseUrlVariable(provider));
+  const names = modelsOf(job).flatMap(({ provider }) => addressVariables(provider));
   return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
 

@@ -54,7 +54,7 @@ export class Client {
       await Promise.all(uploads.map((bytes) => stored.putBlob(bytes, 'bin')));
       record = await stored.claim({ job: { ...job, id }, queue, cluster });
     }
-    if (!isDeepStrictEqual([record.job.task, record.job.inputs], [job.task, job.inputs])) {
+    if (!isDeepStrictEqual([record.job.task, record.job.inputs, record.job.url], [job.task, job.inputs, job.url])) {
       throw new UsageError(`The id ${id} belongs to another job, and an id is never run twice. Choose a new one.`);
     }
     const run = this.run(id);

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { EngineOptions } from '../contract/engine.js';
 import { UsageError } from '../contract/errors.js';
 import { type Job, type JobFile, jobFileSchema } from '../contract/job.js';
-import { mistakesIn } from '../contract/mistakes.js';
+import { parseInput } from '../contract/mistakes.js';
 import { fillInputs } from '../contract/placeholders.js';
 import { type Recipe, recipeSchema } from '../contract/recipe.js';
 import { readUserFile, YamlFile } from '../local/yaml-file.js';
@@ -35,13 +35,7 @@ export function mapPaths<Written extends Omit<JobFile, 'task'>>(
 }
 
 export function parseJob(input: unknown): JobFile {
-  const parsed = jobFileSchema.safeParse(input);
-  if (parsed.success) return parsed.data;
-  throw new UsageError(
-    mistakesIn(jobFileSchema, input, parsed.error)
-      .map(({ message }) => message)
-      .join('\n'),
-  );
+  return parseInput(jobFileSchema, input);
 }
 
 async function withTemplate({ prompt, ...engine }: EngineOptions): Promise<EngineOptions> {

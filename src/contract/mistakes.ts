@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { z } from 'zod';
+import { UsageError } from './errors.js';
 import { toJsonSchema } from './shorthand.js';
 
 type JsonSchema = z.core.JSONSchema._JSONSchema;
@@ -85,4 +86,12 @@ export function mistakesIn(schema: z.ZodType, value: unknown, error: z.ZodError)
       return at(where, `"${written}" is not known.${suggest(written, choices)}`);
     return at(where, written === undefined && issue.code === 'invalid_type' ? 'It is required.' : issue.message);
   });
+}
+
+/** The value as the schema reads it. Throws `UsageError` with its first mistakes. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const mistakes = mistakesIn(schema, value, parsed.error).slice(0, 20);
+  throw new UsageError(mistakes.map(({ message }) => message).join('\n'));
 }

@@ -28,6 +28,18 @@ export function baseUrlVariable(provider: ProviderName): string {
   return `${provider.toUpperCase()}_BASE_URL`;
 }
 
+const AZURE_VERSION_VARIABLES = ['AZURE_OPENAI_API_VERSION', 'OPENAI_API_VERSION'];
+
+/** All that decide where a provider's requests go. */
+export function addressVariables(provider: ProviderName): string[] {
+  const { otherUrlVariable } = PROVIDERS[provider];
+  return [
+    baseUrlVariable(provider),
+    ...(otherUrlVariable ? [otherUrlVariable] : []),
+    ...(provider === 'azure' ? AZURE_VERSION_VARIABLES : []),
+  ];
+}
+
 export const DEFAULT_KEY_VARIABLES: string[] = DEFAULT_MODELS.map((model) => keyVariable(model.provider));
 
 function firstSet(env: Env, names: (string | undefined)[]): string | undefined {
@@ -47,7 +59,7 @@ function workerUrl(provider: ProviderName, env: Env): string | undefined {
 /** Azure's portal shows a bare host. An API version selects the dated API, unless the address says v1. */
 function azureAddress(url: string, env: Env): Pick<Endpoint, 'url' | 'apiVersion'> {
   if (url.endsWith('/v1')) return { url };
-  const apiVersion = firstSet(env, ['AZURE_OPENAI_API_VERSION', 'OPENAI_API_VERSION']);
+  const apiVersion = firstSet(env, AZURE_VERSION_VARIABLES);
   const root = url.replace(/\/openai$/, '');
   return { url: apiVersion ? `${root}/openai` : `${root}/openai/v1`, apiVersion };
 }

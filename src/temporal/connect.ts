@@ -13,7 +13,6 @@ export interface Temporal extends Cluster {
   client: Client;
   dataConverter: DataConverter;
   sealed: boolean;
-  embedded: boolean;
   /** A name for this server and namespace that stays the same from one command to the next. */
   cluster: string;
   close(this: void): Promise<void>;
@@ -49,7 +48,6 @@ async function connectEmbedded(say: (message: string) => void): Promise<Temporal
     namespace: 'default',
     dataConverter,
     sealed: true,
-    embedded: true,
     cluster: 'embedded',
     close: () => (closing ??= connection.close().finally(() => server.release())),
   };
@@ -66,7 +64,6 @@ async function connectCluster(cluster: Cluster): Promise<Temporal> {
     client: new Client({ connection, namespace, dataConverter }),
     dataConverter,
     sealed: Boolean(key),
-    embedded: false,
     cluster: name,
     close: () => connection.close(),
   };

@@ -20,7 +20,6 @@ const SETTINGS = {
   // The stock server stretches short timers, and so retries, to a second.
   'history.timerProcessorMaxTimeShift': '100ms',
   'system.enableActivityEagerExecution': true,
-  'system.enableEagerWorkflowStart': true,
   'frontend.enableServerVersionCheck': false,
 };
 

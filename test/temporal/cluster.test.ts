@@ -43,7 +43,7 @@ test('payloads on a cluster are plain JSON unless a key is set', async () => {
   const plain = await storedInput('plain');
   expect(plain).toMatchObject({
     text: '"the task"',
-    temporal: { embedded: false, sealed: false, namespace: 'default' },
+    temporal: { sealed: false, namespace: 'default' },
   });
   setEnv({ STEADYHAND_PAYLOAD_KEY: 'k'.repeat(32) });
   const sealed = await storedInput('sealed');
@@ -88,7 +88,7 @@ test('a profile reaches a cluster over TLS with an API key', async () => {
 
 test('a profiles file with no profile in it leaves the embedded server in use', async () => {
   writeFileSync(join(privateFolder(join(folder, 'temporalio')), 'temporal.toml'), '# [profile.default]\n');
-  expect((await storedInput('local')).temporal.embedded).toBe(true);
+  expect((await storedInput('local')).temporal.cluster).toBe('embedded');
 });
 
 test.each([

@@ -14,7 +14,8 @@ async function waitForPerson(run: RunHandle, headed: boolean): Promise<void> {
       'bold',
     );
     const lines = createInterface({ input: process.stdin });
-    await Promise.race([once(lines, 'line'), once(lines, 'close'), run.result()]);
+    // With no terminal, the answer comes from the viewer or from `steadyhand answer`.
+    await Promise.race([once(lines, 'line'), run.result()]);
     lines.close();
     if ((await run.status()).waiting) await run.answer('Signed in.');
   }

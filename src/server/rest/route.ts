@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Client } from '../../client/client.js';
 import { messageOf, UsageError } from '../../contract/errors.js';
 import { runIdSchema } from '../../contract/job.js';
-import { mistakesIn } from '../../contract/mistakes.js';
+import { parseInput } from '../../contract/mistakes.js';
 
 const DEEPEST_BODY = 64;
 
@@ -43,17 +43,6 @@ interface Call<Parameters, Body> {
   context: Context;
 }
 
-function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  throw new UsageError(
-    mistakesIn(schema, value, parsed.error)
-      .slice(0, 20)
-      .map(({ message }) => message)
-      .join('\n'),
-  );
-}
-
 function isDeeperThan(value: unknown, levels: number): boolean {
   return (
     value instanceof Object && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1)))
@@ -80,9 +69,9 @@ export function route<Parameters extends z.ZodObject, Body extends z.ZodType = z
   return {
     ...description,
     async handle(client, context) {
-      const parameters = parse(description.parameters, { ...context.req.query(), ...context.req.param() });
+      const parameters = parseInput(description.parameters, { ...context.req.query(), ...context.req.param() });
       const written = description.body && (await readBody(context));
-      const body = description.body && parse(description.body, written);
+      const body = description.body && parseInput(description.body, written);
       const answered = await answer({ client, parameters, body, written, context });
       return answered instanceof Response ? answered : context.json(answered);
     },
