@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach } from 'vitest';
@@ -10,6 +10,7 @@ import { packageFile } from '../../src/local/package.js';
 import { endProcess, processIdentity } from '../../src/local/processes.js';
 import { embeddedServerProcess } from '../../src/temporal/embedded.js';
 import { stopBackground } from '../../src/workers/stop.js';
+import { removeFolder } from './scratch.js';
 
 type Env = Record<string, string | undefined>;
 
@@ -110,7 +111,7 @@ export function useProduct() {
   afterAll(async () => {
     await closeClient();
     await stopBackground();
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(folder);
   });
 
   return {

@@ -9,10 +9,15 @@ import { packageFile } from '../../src/local/package.js';
 
 export { freePorts } from './loopback.mjs';
 
+/** A process on its way out can still write to a folder, and Node's own retries do not look into it again. */
+export function removeFolder(folder: string) {
+  return vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), 10_000);
+}
+
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'steadyhand-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(folder));
   return folder;
 }
 
