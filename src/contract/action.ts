@@ -68,7 +68,15 @@ export const actionSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('keyDown'), key: z.string() }),
   z.object({ type: z.literal('keyUp'), key: z.string() }),
   // `replace` defaults to true with a target and to false at the focus. `submit` presses Enter afterwards.
-  z.object({ type: z.literal('type'), target, text, replace: z.boolean().optional(), submit: z.boolean().optional() }),
+  // With `multiline`, a field of one line refuses the text.
+  z.object({
+    type: z.literal('type'),
+    target,
+    text,
+    replace: z.boolean().optional(),
+    submit: z.boolean().optional(),
+    multiline: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('select'), target: targetSchema, option: z.string() }),
   z.object({ type: z.literal('upload'), target, files: z.array(z.string()).min(1) }),
   z.object({ type: z.literal('navigate'), url: z.string() }),

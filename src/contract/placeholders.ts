@@ -1,7 +1,10 @@
+import type { Action } from './action.js';
 import { UsageError } from './errors.js';
 import type { Job } from './job.js';
 
 export const SECRET = /\{\{\s*secret:([\w.-]+)\s*\}\}/g;
+/** In a recipe's `type` step, stands for the answer to the latest `ask` step. */
+export const LAST_ANSWER = '{{run:answer}}';
 const INPUT = /\{\{\s*([^{}:\s](?:[^{}:]*[^{}:\s])?)\s*\}\}/g;
 
 type Templated = Pick<Job, 'task' | 'url' | 'check' | 'recipe' | 'platform'>;
@@ -35,6 +38,10 @@ export function inputsNamed(job: Templated): string[] {
   return [...new Set(namesIn([job.task, job.url, { ...job.check, script: '' }, job.recipe], INPUT))];
 }
 
+export function nameSameSecrets(a: string, b: string): boolean {
+  return namesIn(a, SECRET).join() === namesIn(b, SECRET).join();
+}
+
 /** A value stays one value: it is escaped in a URL, unless it is the URL's start, and is no pattern in a target's name. */
 function fillText(text: string, inputs: Job['inputs'], key: string): string {
   const filled = text.replaceAll(INPUT, (_, name: string, offset: number) => {
@@ -43,10 +50,19 @@ function fillText(text: string, inputs: Job['inputs'], key: string): string {
     if (key === 'name') return value.replaceAll('*', '\\*');
     return key === 'url' && offset > 0 ? encodeURIComponent(value) : value;
   });
-  if (namesIn(filled, SECRET).join() !== namesIn(text, SECRET).join()) {
+  if (!nameSameSecrets(filled, text)) {
     throw new UsageError('An input may not name a secret: only the text of the job itself can.');
   }
+  if (filled.split(LAST_ANSWER).length !== text.split(LAST_ANSWER).length)
+    throw new UsageError(`An input may not hold ${LAST_ANSWER}: only a recipe itself can.`);
   return filled;
+}
+
+/** A line break or a tab that an input brings is text, and must not be pressed as Enter or Tab. */
+function markBreaks(filled: Action, written: Action | undefined): Action {
+  if (filled.type !== 'type' || written?.type !== 'type') return filled;
+  const lines = ({ text }: { text: string }): number => text.split(/[\r\n\t]/).length;
+  return lines(filled) > lines(written) ? { ...filled, multiline: true } : filled;
 }
 
 /** The job with `{{name}}` filled in. Scripts are left alone, since a value there would become code. */
@@ -55,6 +71,8 @@ export function fillInputs(job: Job): Job {
   const filled = mapStrings({ task, url, check, recipe }, (text, key) =>
     key === 'script' ? text : fillText(text, job.inputs, key),
   );
+  if (filled.recipe)
+    filled.recipe.steps = filled.recipe.steps.map((step, index) => markBreaks(step, recipe?.steps[index]));
   return { ...job, ...filled };
 }
 

@@ -11,9 +11,17 @@ export const locationSchema = z.strictObject({
   row: z.string().optional().describe('Another cell of its row'),
   prefix: z.string().optional().describe('What comes before it in its own cell or line'),
   suffix: z.string().optional(),
+  next: z.string().optional().describe('The line just after it, or nothing at the end of the page'),
   number: z.enum(['1234', '1,234.56', '1.234,56']).optional().describe('How the page writes it, if it is a number'),
 });
 export type Location = z.infer<typeof locationSchema>;
+
+const [firstAction, ...otherActions] = actionSchema.options;
+/** Strict, since a step whose misspelt `target` was dropped would act at the focus. */
+const stepSchema = z.discriminatedUnion('type', [
+  firstAction.strict(),
+  ...otherActions.map((action) => action.strict()),
+]);
 
 export const recipeSchema = z.strictObject({
   version: z.literal(1),
@@ -21,13 +29,10 @@ export const recipeSchema = z.strictObject({
     .record(z.string(), z.string())
     .optional()
     .describe('The steps hold only where these inputs have these values'),
-  steps: z.array(actionSchema).min(1).max(2000),
+  steps: z.array(stepSchema).min(1).max(2000),
   output: z.record(z.string(), locationSchema).optional(),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
-
-/** In a `type` step, stands for the answer to the latest `ask` step. */
-export const LAST_ANSWER = '{{run:answer}}';
 
 /** A completed run, as a recipe is made from it. Its job and its recipe still hold their placeholders. */
 export interface Recording {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Action, PerformedAction } from '../../contract/action.js';
 import { describeAction } from '../../contract/describe.js';
 import type { Job } from '../../contract/job.js';
-import { LAST_ANSWER, type Recipe } from '../../contract/recipe.js';
+import { LAST_ANSWER, nameSameSecrets } from '../../contract/placeholders.js';
+import type { Recipe } from '../../contract/recipe.js';
 
 export const recipePlaceSchema = z.object({
   /** How many steps are behind it. */
@@ -14,6 +15,7 @@ export const recipePlaceSchema = z.object({
 });
 export type RecipePlace = z.infer<typeof recipePlaceSchema>;
 
+const SEALED_ANSWER = /^\{\{secret:answer-\d+\}\}$/;
 const TOGGLES = ['checkbox', 'radio', 'switch', 'option'];
 
 function entersInput(action: PerformedAction): boolean {
@@ -71,7 +73,10 @@ export function playRecipe(
       gaveUp: `The session was rebuilt before recipe step ${place.played + 1}, and what earlier steps had entered on the page is gone.`,
     };
   }
-  const action =
-    'text' in step && step.text ? { ...step, text: step.text.replaceAll(LAST_ANSWER, () => place.answer) } : step;
-  return { place, thought: `Recipe step ${place.played + 1} of ${steps.length}.`, action };
+  const thought = `Recipe step ${place.played + 1} of ${steps.length}.`;
+  if (!('text' in step) || !step.text) return { place, thought, action: step };
+  const text = step.text.replaceAll(LAST_ANSWER, () => place.answer);
+  if (!SEALED_ANSWER.test(place.answer) && !nameSameSecrets(text, step.text))
+    return { gaveUp: `Recipe step ${place.played + 1} was not played, since an answer may not name a secret.` };
+  return { place, thought, action: { ...step, text } };
 }

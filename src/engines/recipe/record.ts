@@ -1,8 +1,8 @@
 import { type Action, actionSchema, type PerformedAction, type Target } from '../../contract/action.js';
 import { clip, describeAction } from '../../contract/describe.js';
 import { UsageError } from '../../contract/errors.js';
-import { fillInputs } from '../../contract/placeholders.js';
-import { LAST_ANSWER, type Recipe, type Recording, recipeSchema } from '../../contract/recipe.js';
+import { fillInputs, LAST_ANSWER } from '../../contract/placeholders.js';
+import { type Recipe, type Recording, recipeSchema } from '../../contract/recipe.js';
 import type { Step } from '../../contract/step.js';
 import { targetsOf, withTargets } from '../../contract/targets.js';
 import { wholeValue } from '../../contract/whole-value.js';

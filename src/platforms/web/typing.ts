@@ -71,6 +71,8 @@ export async function prepareType(session: Session, tab: Tab, action: Of<'type'>
   if (target && hit?.item && kind === 'other' && NOT_FIELDS.includes(hit.item.role)) {
     throw new ActionError(`${describeElement(hit.item)} takes no text. Click it, or type into a field.`);
   }
+  if (action.multiline && kind !== 'lines')
+    throw new ActionError('The text holds a line break or a tab, and the field takes one line. Nothing was typed.');
   const replace = action.replace ?? target !== undefined;
   const perform = async (secretText?: string): Promise<string | undefined> => {
     const text = secretText ?? action.text;
