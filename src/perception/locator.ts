@@ -16,14 +16,13 @@ function hasCell({ context = '' }: Element, wanted: string): boolean {
   return fold(wanted) !== '' && context.split('\t').some((cell) => fold(cell) === fold(wanted));
 }
 
-/** The elements that a locator names. A cell that is exactly `within` outranks one that only contains it. */
+/** The elements that a locator names. */
 export function matchLocator({ name, within, cells = [] }: Locator, sameRole: Element[]): Element[] {
   const named = sameRole.filter((element) => hasName(element, name) && cells.every((cell) => hasCell(element, cell)));
   if (within === undefined) return named;
   // An empty input must not stand for any row.
   if (fold(within) === '') return [];
-  const exact = named.filter((element) => hasCell(element, within));
-  return exact.length > 0 ? exact : named.filter(({ context = '' }) => wholeValue(fold(within)).test(fold(context)));
+  return named.filter(({ context = '' }) => wholeValue(fold(within)).test(fold(context)));
 }
 
 /** What stands where a locator's element was expected, for the message that says it is missing. */

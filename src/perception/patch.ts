@@ -39,6 +39,20 @@ function fitsAt(screen: Grey, patch: Grey, corner: Point): boolean {
   return true;
 }
 
+function* placesOf(screen: Grey, patch: Grey): Generator<Point> {
+  for (let y = 0; y <= screen.height - patch.height; y++) {
+    for (let x = 0; x <= screen.width - patch.width; x++) if (fitsAt(screen, patch, { x, y })) yield { x, y };
+  }
+}
+
+function areApart(a: Point, b: Point): boolean {
+  return Math.hypot(a.x - b.x, a.y - b.y) > 3;
+}
+
+function decode(screenshot: Uint8Array, size: Size, patch: string): Promise<[Grey, Grey]> {
+  return Promise.all([toGrey(screenshot, size), toGrey(Buffer.from(patch, 'base64'))]);
+}
+
 /** The pixels around a point, as a base64 PNG. */
 export async function cutPatch(screenshot: Uint8Array, screen: Size, point: Point): Promise<string> {
   const { default: sharp } = await import('sharp');
@@ -55,16 +69,25 @@ export async function findPatch(
   size: Size,
   target: Point & { patch: string },
 ): Promise<Point | undefined> {
-  const [screen, patch] = await Promise.all([toGrey(screenshot, size), toGrey(Buffer.from(target.patch, 'base64'))]);
+  const [screen, patch] = await decode(screenshot, size, target.patch);
   const old = cornerFor(target, patch, screen);
   if (fitsAt(screen, patch, old)) return { x: target.x, y: target.y };
   let found: Point | undefined;
-  for (let y = 0; y <= screen.height - patch.height; y++) {
-    for (let x = 0; x <= screen.width - patch.width; x++) {
-      if (!fitsAt(screen, patch, { x, y })) continue;
-      if (found && Math.hypot(x - found.x, y - found.y) > 3) return undefined;
-      found ??= { x, y };
-    }
+  for (const place of placesOf(screen, patch)) {
+    if (found && areApart(place, found)) return undefined;
+    found ??= place;
   }
   return found && { x: target.x + found.x - old.x, y: target.y + found.y - old.y };
+}
+
+/** Whether the patch also matches away from its point, on the screenshot from which it was cut. */
+export async function fitsElsewhere(
+  screenshot: Uint8Array,
+  size: Size,
+  target: Point & { patch: string },
+): Promise<boolean> {
+  const [screen, patch] = await decode(screenshot, size, target.patch);
+  const own = cornerFor(target, patch, screen);
+  for (const place of placesOf(screen, patch)) if (areApart(place, own)) return true;
+  return false;
 }

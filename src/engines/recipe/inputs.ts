@@ -20,6 +20,10 @@ export function isTemplated(text: string): boolean {
   return PLACEHOLDER.test(text);
 }
 
+export function placeholdersIn(template: string): string[] {
+  return template.match(/\{\{[^{}]*\}\}/g) ?? [];
+}
+
 export function wordsOf(text: string): string[] {
   return fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
@@ -103,6 +107,25 @@ export class Inputs {
     const hasNumbers = this.values.some(([, value]) => /\d/.test(value) && !ORIGIN.test(value));
     if (this.echoesInput(template) || (hasNumbers && this.newWords(template).some((word) => /\d/.test(word))))
       this.pinAll();
+  }
+
+  /**
+   * The same for a target, as `Lee, Ann` comes from `Ann Lee`. It asks for more likeness, since a page's own labels
+   * have numbers and short words by chance: `Address 2`, `PO number`.
+   */
+  distrustLabel(template: string): void {
+    const unpadded = (word: string): string => word.replace(/^\p{L}*0*(?=\d+$)/u, '');
+    const words = this.newWords(`${template} ${template.replaceAll(/(?<=\d)[,.'’ ](?=\d{3})/g, '')}`);
+    const shows = (part: string): boolean =>
+      words.some(
+        (word) =>
+          word === part ||
+          (/^\d+$/.test(part) && unpadded(word) === unpadded(part)) ||
+          (/\d/.test(part) && part.length >= TELLING_LENGTH && word.includes(part)),
+      );
+    const echoes = (parts: string[]): boolean =>
+      parts.some((part) => shows(part) && (unpadded(part).length > 2 || parts.every(shows)));
+    if (this.values.some(([, value]) => !ORIGIN.test(value) && echoes(wordsOf(value)))) this.pinAll();
   }
 
   isInTask(text: string): boolean {

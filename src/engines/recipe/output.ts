@@ -14,6 +14,8 @@ interface Cell {
   label?: string;
   column?: string;
   row: string[];
+  /** The start of the line below. */
+  next: string;
 }
 
 function cellsOf(page: string): Cell[] {
@@ -27,11 +29,14 @@ function cellsOf(page: string): Cell[] {
     if (row.length !== above.length) header = row;
     const columns = row.length > 1 && header !== row ? header : [];
     const lineBefore = row.length === 1 && above.length === 1 ? above[0] : undefined;
-    return row.map((text, place) => ({ text, row, label: row[place - 1] ?? lineBefore, column: columns[place] }));
+    const next = lines[index + 1]?.[0] ?? '';
+    return row.map((text, place) => ({ text, row, next, label: row[place - 1] ?? lineBefore, column: columns[place] }));
   });
 }
 
-function valueIn({ text }: Cell, { prefix = '', suffix = '', number }: Location): string | number | undefined {
+function valueIn(cell: Cell, { prefix = '', suffix = '', next, number }: Location): string | number | undefined {
+  const { text } = cell;
+  if (next !== undefined && fold(cell.next) !== fold(next)) return undefined;
   const end = text.length - suffix.length;
   if (fold(text.slice(0, prefix.length)) !== fold(prefix) || fold(text.slice(end)) !== fold(suffix)) return undefined;
   const value = text.slice(prefix.length, Math.max(0, end)).trim();
@@ -89,7 +94,10 @@ function candidates(cells: Cell[], value: string | number, inputs: Inputs): { lo
         return { location: inCell, name: inCell.prefix ?? '' };
       const row = cell.row.find((other) => other !== cell.text && isTemplated(inputs.inLabel(other)));
       if (column && row) return { location: { column, row, ...inCell }, name: column };
-      return label ? { location: { label, ...inCell }, name: label } : [];
+      // An empty value leaves no line, so the next label would stand in its place.
+      const isBareLine = cell.row.length === 1 && cell.text === value;
+      const next = isBareLine ? cell.next : undefined;
+      return label ? { location: { label, ...inCell, next }, name: label } : [];
     }),
   );
 }
@@ -136,13 +144,14 @@ export function locateOutput(
     const found = value !== undefined && locate(cells, value, [name, `${description} ${literalOf(job.task)}`], inputs);
     if (!found) return undefined;
     const template = (text?: string): string | undefined => text && inputs.inLabel(text);
-    const { label, column, row, prefix, suffix, number } = found;
+    const { label, column, row, prefix, suffix, next, number } = found;
     locations[field] = {
       label: template(label),
       column,
       row: template(row),
       prefix: template(prefix),
       suffix: template(suffix),
+      next: template(next),
       number,
     };
   }

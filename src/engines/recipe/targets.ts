@@ -4,14 +4,16 @@ import type { Element } from '../../contract/observation.js';
 import type { Recording } from '../../contract/recipe.js';
 import type { Step } from '../../contract/step.js';
 import { fold } from '../../contract/wildcard.js';
-import { cutPatch } from '../../perception/patch.js';
-import { type Inputs, isTemplated, literalOf } from './inputs.js';
+import { cutPatch, fitsElsewhere } from '../../perception/patch.js';
+import { type Inputs, isTemplated, literalOf, placeholdersIn } from './inputs.js';
 
 /** What a click on these does depends on the point, which a name does not give. */
 const SURFACES = ['canvas', 'slider', 'scrollbar', 'application', 'document', 'window', 'generic'];
 
-function placeholdersIn(template: string): string[] {
-  return template.match(/\{\{[^{}]*\}\}/g) ?? [];
+/** The words of a template that hold an input, each whole: `INV-{{number}}`. */
+function tokensIn(template: string): string[] {
+  const tokens = template.match(/(?:\{\{[^{}]*\}\}|\S)+/g) ?? [];
+  return tokens.filter(isTemplated).map((token) => token.replace(/[,.;:]$/, ''));
 }
 
 /**
@@ -27,10 +29,10 @@ function surroundings({ name, context = '', namesakes = 1 }: Element, inputs: In
   const keyed = cells.map((cell) => inputs.inLabel(cell)).filter(isTemplated);
   const whole = [...new Set(keyed.filter((cell) => literalOf(cell).trim() === ''))];
   const known = [...whole.flatMap(placeholdersIn), ...(namesakes > 1 ? [] : named)];
-  const within = keyed.flatMap(placeholdersIn).find((placeholder) => !known.includes(placeholder));
+  const within = keyed.flatMap(tokensIn).find((token) => placeholdersIn(token).some((input) => !known.includes(input)));
   if (whole.length > 0 || within) return { cells: whole.length > 0 ? whole : undefined, within };
   if (namesakes <= 1) return {};
-  if (!context.includes('\t')) return cells[0] ? { within: cells[0] } : undefined;
+  inputs.distrustLabel(cells.join(' | '));
   // The later cells of a row mostly hold what changes, such as its status.
   return cells[0] ? { cells: cells.slice(0, 1) } : undefined;
 }
@@ -42,7 +44,9 @@ export function locatorOf(element: Element | undefined, inputs: Inputs, byRef = 
   const around = surroundings(element, inputs);
   const isKnown = element.name !== '' || element.namesakes === 1 || around?.within || around?.cells;
   if (!around || !isKnown) return undefined;
-  return { role: element.role, name: inputs.inLabel(element.name).replaceAll('*', '\\*'), ...around };
+  const name = inputs.inLabel(element.name);
+  inputs.distrustLabel(`${name} | ${around.within ?? ''}`);
+  return { role: element.role, name: name.replaceAll('*', '\\*'), ...around };
 }
 
 /** A target that can be found again: the element that was hit, or else the pixels around the point. */
@@ -55,11 +59,21 @@ export async function recordTarget(
   if ('dx' in written) return written;
   const locator = locatorOf(hit.element, inputs, 'ref' in written);
   if (locator) return locator;
-  if ('text' in written) return { text: inputs.inLabel(written.text) };
+  if ('text' in written) {
+    const text = inputs.inLabel(written.text);
+    inputs.distrustLabel(text);
+    return { text };
+  }
   const point = hit.point ?? ('x' in written ? written : hit.element && centreOf(hit.element.box));
   const screenshot = point && (await recording.screenshot(hit.step));
   if (!point || !screenshot) return undefined;
+  const target = {
+    x: Math.round(point.x),
+    y: Math.round(point.y),
+    patch: await cutPatch(screenshot, hit.step.size, point),
+  };
   // Alike controls have alike pixels, so only the place would tell this row's from another's.
-  if ((hit.element?.namesakes ?? 1) > 1 && hit.element?.name && !hit.element.href) inputs.pinAll();
-  return { x: Math.round(point.x), y: Math.round(point.y), patch: await cutPatch(screenshot, hit.step.size, point) };
+  const hasNamesakes = (hit.element?.namesakes ?? 1) > 1 && hit.element?.name && !hit.element.href;
+  if (hasNamesakes || (await fitsElsewhere(screenshot, hit.step.size, target))) inputs.pinAll();
+  return target;
 }
