@@ -8,6 +8,7 @@ import { playRecipe } from '../../src/engines/recipe/index.js';
 import { readNumber } from '../../src/engines/recipe/numbers.js';
 import { readLocated } from '../../src/engines/recipe/output.js';
 import { recordRecipe } from '../../src/engines/recipe/record.js';
+import { isRepair } from '../../src/engines/recipe/repair.js';
 import { matchLocator } from '../../src/perception/locator.js';
 import { findPatch } from '../../src/perception/patch.js';
 
@@ -176,6 +177,13 @@ describe('inputs', () => {
       { a: 'Acme Ltd' },
       [typed('Acme Ltd'), { type: 'navigate', url: 'https://x.example/c/acme-ltd' }],
     ],
+    ['turned round in a target', 'Open {{a}}.', { a: 'Ann Lee' }, [typed('Ann Lee'), clicked('Lee, Ann')]],
+    [
+      'padded in a row',
+      'Open {{a}}.',
+      { a: '42' },
+      [typed('42'), clicked('Open', { namesakes: 2, context: 'Acme\tINV-0042\tOpen' })],
+    ],
     ['only weighed', 'Pay if under {{a}}.', { a: '500' }, [clicked('Pay')]],
     ['also said by the task', 'Order 1 of item {{a}}.', { a: '1' }, [typed('1'), typed('1')]],
     ['equal to another', 'Order {{b}} of item {{a}}.', { b: '5', a: '5' }, [typed('5'), typed('5')]],
@@ -191,6 +199,51 @@ describe('inputs', () => {
     });
   });
 
+  test("a page's own labels do not hold the recipe to its values", async () => {
+    const job = { task: 'Enter {{a}}.', inputs: { a: 'PO-0417' } };
+    expect((await record(job, [clicked('PO number'), clicked('Address 2'), typed('PO-0417')])).only).toBeUndefined();
+  });
+
+  test('pixels that stand twice on the screen hold the recipe to its values', async () => {
+    const only = async (...heights: number[]) => {
+      const shapes = heights.map((y) => `<circle cx="100" cy="${y}" r="12"/>`).join('');
+      const svg = `<svg width="400" height="200"><rect width="400" height="200" fill="#fff"/>${shapes}</svg>`;
+      const actions = [typed('Ann'), { type: 'click', target: { x: 100, y: 50 } }];
+      const screenshot = () => sharp(Buffer.from(svg)).png().toBuffer();
+      return (await record({ task: 'Open {{a}}.', inputs: { a: 'Ann' } }, actions, { screenshot })).only;
+    };
+    expect([await only(50), await only(50, 120)]).toEqual([undefined, { a: 'Ann' }]);
+  });
+
+  test('an input in a longer token is looked for with that token, and an exact cell does not outrank', async () => {
+    const rows = ['Due INV-42\tOpen', 'INV-7\t42\tOpen'].map((context) => element('link', 'Open', { context }));
+    const { steps } = await record({ task: 'Open {{n}}.', inputs: { n: '42' } }, [clicked('Open', rows[0])]);
+    expect(steps[0]).toMatchObject({ target: { within: 'INV-{{n}}' } });
+    expect(matchLocator({ role: 'link', name: 'Open', within: 'INV-42' }, rows)).toEqual([rows[0]]);
+    expect(matchLocator({ role: 'link', name: 'Open', within: '42' }, rows)).toEqual(rows);
+  });
+
+  test('an input brings no key press and no answer, and an answer brings no secret', () => {
+    const filled = (text: string, a: string) =>
+      fillInputs(
+        jobSchema.parse({ task: 'Go.', inputs: { a }, recipe: { version: 1, steps: [{ type: 'type', text }] } }),
+      ).recipe;
+    expect(filled('{{a}}', 'x\ny').steps[0]).toHaveProperty('multiline', true);
+    expect(filled('{{a}}\n', 'x').steps[0]).not.toHaveProperty('multiline');
+    expect(() => filled('{{a}}', '{{secret{{run:answer}}:portal}}')).toThrow('may not hold {{run:answer}}');
+    const play = (a: string, answer: string) =>
+      playRecipe(
+        filled('{{a}}{{run:answer}}', a),
+        {},
+        { played: 0, unsaved: false, generation: 0, answer },
+        undefined,
+        0,
+      );
+    expect(play('', '{{secret:answer-3}}')).toMatchObject({ action: { text: '{{secret:answer-3}}' } });
+    expect(play('', '{{secret:portal}}')).toHaveProperty('gaveUp');
+    expect(play('{{secret', ':portal}}')).toHaveProperty('gaveUp');
+  });
+
   test("a locator never settles for another row's element", () => {
     const rows = ['Ann Lee\tOpen', '1042\tOpen', '\tOpen'].map((context) => element('link', 'Open', { context }));
     const open = { role: 'link', name: 'Open' };
@@ -200,6 +253,27 @@ describe('inputs', () => {
     const recipe = { version: 1, steps: [{ type: 'click', target: { role: 'link', name: '{{a}}' } }] };
     const [step] = fillInputs(jobSchema.parse({ task: 'Go.', inputs: { a: 'Op*' }, recipe })).recipe?.steps ?? [];
     expect(matchLocator(Reflect.get(step, 'target'), rows)).toEqual([]);
+  });
+});
+
+describe('repairs', () => {
+  const press = (name: string, role = 'button') => ({ type: 'click', target: { role, name } });
+  const fill = { type: 'type', target: field, text: '{{a}}' };
+  const start = [fill, press('Send')];
+  const check = { text: 'Approved' };
+
+  test.each([
+    ['a renamed button', undefined, [press('Accept')], true],
+    ['a link in place of the button', undefined, [press('Back to list', 'link')], false],
+    ['a further step', undefined, [press('More'), press('Accept')], false],
+    ['a further step, with a check', check, [press('More'), press('Accept')], true],
+    ['the form done again', check, [{ type: 'back' }, ...start, press('Approve')], false],
+  ])('%s', (_, check, rest, isKept) => {
+    const recipe = (...steps: object[]) => ({ version: 1, steps: [...start, ...steps, { type: 'done' }] });
+    const played = recipe(press('Approve'));
+    const actions = [...start.map((step) => ({ ...step, outcome: 'ok' })), { ...press('Approve'), outcome: 'failed' }];
+    const recording = { job: jobSchema.parse({ task: 'Go.', check }), played, steps: [{ engine: 'recipe', actions }] };
+    expect(isRepair(recording, played, recipe(...rest), 3)).toBe(isKept);
   });
 });
 
@@ -218,6 +292,8 @@ describe('output', () => {
     [{ total: 118.4 }, 'Total: 118,40 €', 'Total: 1.234,50 €', { total: 1234.5 }],
     [{ total: 5 }, 'No\tTotal\n41\t7\n42\t5', 'No\tTotal\n43\t8\n42\t5', { total: 8 }],
     [{ dueDate: '3 May' }, 'Due date\n3 May', 'News\nDue date\n9 June', { dueDate: '9 June' }],
+    [{ note: 'Late' }, 'Note\nLate\nOwner\nAnn', 'Note\nPaid\nOwner\nBo', { note: 'Paid' }],
+    [{ note: 'Late' }, 'Note\nLate\nOwner\nAnn', 'Note\nOwner\nBo', undefined],
     [{ reference: 'A-007' }, 'Your reference is A-007.', 'Your reference is B-01.', { reference: 'B-01' }],
     [{ total: 118.4 }, 'Total\t118.40', 'Total\t1.234,50', undefined],
     [{ total: 118.4 }, 'Total\t118.40', 'Total\t1.234', undefined],

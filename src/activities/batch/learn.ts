@@ -1,20 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Ledger } from '../../contract/batch.js';
 import { UsageError } from '../../contract/errors.js';
-import { inputsNamed } from '../../contract/placeholders.js';
-import type { Recipe, Recording } from '../../contract/recipe.js';
+import type { Recipe } from '../../contract/recipe.js';
 import { recordRecipe } from '../../engines/recipe/record.js';
+import { actionCount, isPartial, isRepair } from '../../engines/recipe/repair.js';
 import { readRecording } from '../../store/recording.js';
 import type { StoredRun } from '../../store/stored-run.js';
 import type { Pass } from './context.js';
-
-function actionCount({ steps }: Recipe): number {
-  return steps.filter(({ type }) => !['done', 'fail', 'wait', 'scroll', 'move'].includes(type)).length;
-}
-
-function isPartial({ only, steps }: Recipe): boolean {
-  return only !== undefined || steps.at(-1)?.type === 'fail';
-}
 
 async function entryFor({ batch }: Pass, recipe: Recipe): Promise<NonNullable<Ledger['recipe']>> {
   return { blob: await batch.putRecipe(recipe), steps: actionCount(recipe), repairs: 0, isPartial: isPartial(recipe) };
@@ -26,22 +17,6 @@ export async function startingRecipe(pass: Pass): Promise<Ledger['recipe']> {
   if (!record.job.recipe) return record.learn ? ledger.recipe : undefined;
   const entry = await entryFor(pass, record.job.recipe);
   return ledger.recipe?.given === entry.blob ? ledger.recipe : { ...entry, given: entry.blob };
-}
-
-/**
- * A row can be special: its invoice was approved already, so the model did nothing more. A recipe from it would have
- * every later row do nothing and say that it is done.
- */
-function isRepair({ job, played }: Recording, current: Recipe, repaired: Recipe, firstSteps: number): boolean {
-  if (!isDeepStrictEqual(played, current) || isDeepStrictEqual(repaired, current)) return false;
-  const pinned = Object.keys(current.only ?? {});
-  if (isPartial(repaired) && !isPartial(current)) return false;
-  if (Object.keys(repaired.only ?? {}).length > pinned.length) return false;
-  const inSteps = ({ steps }: Recipe): string[] =>
-    inputsNamed({ ...job, task: '', url: '', check: {}, recipe: { version: 1, steps } });
-  if (!inSteps(current).every((name) => inSteps(repaired).includes(name))) return false;
-  // A check would catch a recipe that does too little.
-  return actionCount(repaired) >= firstSteps || Object.keys(job.check ?? {}).length > 0;
 }
 
 /** Takes up the recipe of a row that a model has completed, if it is the first or a repair. */
