@@ -44,9 +44,9 @@ export interface PreparedBatch extends Omit<z.infer<typeof optionsSchema>, 'id' 
 }
 
 /**
- * Not from what the file holds: mending one row would then make a new batch, which would submit all the others again.
+ * Not from the task or what the file holds: mending either would then make a new batch, and submit every row again.
  */
-function defaultId(rows: BatchRows, { job, models, repeat, rows: read }: Omit<PreparedBatch, 'id'>): string {
+function defaultId(rows: BatchRows, { models, repeat, rows: read }: Omit<PreparedBatch, 'id'>): string {
   const name =
     typeof rows === 'string'
       ? basename(rows)
@@ -55,7 +55,7 @@ function defaultId(rows: BatchRows, { job, models, repeat, rows: read }: Omit<Pr
           .slice(0, 30)
       : 'batch';
   const source = typeof rows === 'string' ? resolve(rows) : read;
-  return `${name}-${digest(JSON.stringify([source, job.task, models.map(modelLabel), repeat])).slice(0, 6)}`;
+  return `${name}-${digest(JSON.stringify([source, models.map(modelLabel), repeat])).slice(0, 6)}`;
 }
 
 /** Validates a batch and reads the files that it names. Throws `UsageError`. */
@@ -92,6 +92,12 @@ export async function prepareBatch(
     if (options.models.length > 1)
       throw new UsageError('A sweep compares models, so it cannot learn or play a recipe.');
     if (rows.some((row) => row.task)) throw new UsageError('Rows with tasks of their own cannot share a recipe.');
+  }
+  const starts = new Set(rows.filter(({ problem }) => !problem).map(({ url }) => url ?? job.url));
+  if (options.learn && starts.size > 1) {
+    throw new UsageError(
+      'Rows with urls of their own cannot share a recipe that is learned. Write url: "{{url}}" in the job, which makes the column an input.',
+    );
   }
   const prepared = { ...options, job, uploads, rows };
   return { ...prepared, id: options.id ?? defaultId(source, prepared) };

@@ -81,6 +81,10 @@ export async function submitBatch(
   };
   const earlier = await stored.record();
   if (!earlier) {
+    if (statuses.length > 0)
+      throw new UsageError(
+        `There is no batch ${id} to retry. Give the id of the earlier batch, or leave out --retry to do every row.`,
+      );
     const first = { ...settings, ...(await save(given)), version: 1, queue, cluster, round: 1 } as const;
     const isNew = await stored.claim({ ...first, createdAt: new Date().toISOString() });
     return isNew ? undefined : submitBatch(store, prepared, queue, cluster);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { MOST_WAITING, type OpenRow, type Row } from '../../contract/batch.js';
 import { isRetried, jobOfRow, modelsOf, placeOf, runCount } from '../../contract/batch-runs.js';
 import { UsageError } from '../../contract/errors.js';
@@ -64,6 +65,9 @@ async function claim({ context, batch, record }: Pass, id: string, job: Job): Pr
   const { queue, cluster } = record;
   const holder = await run.claim({ job: { ...job, id }, queue, cluster, batch: record.id });
   if (holder.id !== id || holder.batch !== record.id) return `The id ${id} belongs to another run.`;
+  // A pass that was killed before it saved the ledger has claimed the id with the row as it was then.
+  if (!isDeepStrictEqual([holder.job.inputs, holder.job.task, holder.job.url], [job.inputs, job.task, job.url]))
+    return `The row has changed since ${id} was prepared, and was not run. Run it with --retry error.`;
   for (const { blob } of job.files) await run.putBlob(await batch.blob(blob), 'bin');
   return undefined;
 }
