@@ -10,11 +10,11 @@ const SEPARATORS = [',', ';', '\t', '|'];
 /** How far down the header may stand. */
 const HEAD_RECORDS = 30;
 const CSV: Options = {
-  bom: true,
   record_delimiter: ['\r\n', '\n', '\r'],
   relax_column_count: true,
   relax_quotes: true,
   skip_empty_lines: true,
+  trim: true,
 };
 
 /** A row as it was written, by `columnKey`. */
@@ -73,9 +73,9 @@ function readJsonLines(path: string, text: string): Table {
 }
 
 /** The header is the line that names most of the wanted columns, and its separator is the one under which it does. */
-function findHeader(bytes: Buffer, wanted: string[]): { delimiter: string; at: number } {
+function findHeader(text: string, wanted: string[]): { delimiter: string; at: number } {
   const guesses = SEPARATORS.flatMap((delimiter) =>
-    parseCsv(bytes, { ...CSV, delimiter, to: HEAD_RECORDS, skip_records_with_error: true }).map((cells, at) => ({
+    parseCsv(text, { ...CSV, delimiter, to: HEAD_RECORDS, skip_records_with_error: true }).map((cells, at) => ({
       delimiter,
       at,
       named: new Set(cells.map(columnKey).filter((key) => wanted.includes(key))).size,
@@ -87,9 +87,10 @@ function findHeader(bytes: Buffer, wanted: string[]): { delimiter: string; at: n
 }
 
 function readCsv(path: string, bytes: Buffer, wanted: string[]): Table {
-  const { delimiter, at } = findHeader(bytes, wanted);
+  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  const { delimiter, at } = findHeader(text, wanted);
   const lines: number[] = [];
-  const records = parseCsv(bytes, {
+  const records = parseCsv(text, {
     ...CSV,
     delimiter,
     on_record: (cells, info) => {
@@ -103,12 +104,17 @@ function readCsv(path: string, bytes: Buffer, wanted: string[]): Table {
   const keys = header.map(columnKey);
   const twice = keys.find((key, index) => wanted.includes(key) && keys.indexOf(key) < index);
   if (twice) throw new UsageError(`${path}:${lines[at]}: Two columns are named ${header[keys.indexOf(twice)]}.`);
+  // Files that were joined repeat their header.
+  const isRow = (cells: string[], index: number): boolean =>
+    index > at && cells.some(Boolean) && cells.join() !== header.join();
+  // Some programs end every row with a separator. In only some rows, it is a value that was split.
+  const shortest = records.filter(isRow).reduce((least, { length }) => Math.min(least, length), Infinity);
   const rows = records.flatMap((cells, index): WrittenRow[] => {
-    // Files that were joined repeat their header.
-    if (index <= at || cells.every((cell) => cell === '') || cells.join() === header.join()) return [];
-    const problem = cells.slice(keys.length).some(Boolean)
-      ? `It has more cells than the header. Put a value that holds ${JSON.stringify(delimiter)} in quotes.`
-      : undefined;
+    if (!isRow(cells, index)) return [];
+    const problem =
+      cells.length > Math.max(keys.length, shortest) || cells.slice(keys.length).some(Boolean)
+        ? `It has more cells than the header. Put a value that holds ${JSON.stringify(delimiter)} in quotes.`
+        : undefined;
     return [{ where: `line ${lines[index]}`, cells: new Map(keys.map((key, place) => [key, cells[place]])), problem }];
   });
   return { source: path, columns: header.filter(Boolean), rows };

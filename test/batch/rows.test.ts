@@ -26,6 +26,8 @@ test.each([
     'a title, empty rows and other headers',
     'Due, by name;;\n\nNAME ;Notes;Invoice No\n;;\nMüller, A;;007\n\nBo;x;1.50\n;;\n',
   ],
+  ['spaces before quotes', 'invoice_no, name\n007, "Müller, A"\n1.50, Bo'],
+  ['a separator after every row', 'invoice_no,name\n007,"Müller, A",\n1.50,Bo,'],
   ['JSON Lines', '{"invoice_no":"007","name":"Müller, A"}\r\n\r\n{"inputs":{"invoice_no":1.50,"name":"Bo"}}'],
 ])('rows are read with %s', async (_, content) => {
   expect((await prepare(content)).rows).toEqual([
@@ -57,6 +59,8 @@ test.each([
   ['invoice_no,name\n1,"a\n2,b', JOB, {}, 'Quote Not Closed'],
   [Buffer.from('invoice_no,name\n1,Müller', 'latin1'), JOB, {}, ':2: This is not UTF-8'],
   ['invoice_no,name\n', JOB, {}, 'has no rows'],
+  ['invoice_no,name\n1,"a\n2,"b"\n3,c', JOB, {}, 'line 3'],
+  ['url\nhttps://x.example/1\nhttps://x.example/2', { task: 'Go.' }, { learn: true }, 'Write url: "{{url}}"'],
   ['task\nGo.', {}, { learn: true }, 'cannot share a recipe'],
 ])('a fault of the whole file is named before anything starts: %#', async (content, job, options, message) => {
   await expect(prepare(content, job, options)).rejects.toThrow(message);
@@ -86,16 +90,43 @@ test('a bad row is marked alone, and no row names a secret, a model or a file', 
   expect(read.rows[5]).toEqual({ key: '6', inputs: good });
 });
 
-test('the default id outlasts an edit of the rows', async () => {
-  expect((await prepare('invoice_no,name\n1,a')).id).toBe((await prepare('invoice_no,name\n1,b')).id);
+test('a row that an unquoted separator has shifted is marked, though its last cell is empty', async () => {
+  const { rows } = await prepare('invoice_no,name,note\n1,Lee, Ann,\n2,Bo,');
+  expect(rows.map(({ problem }) => problem)).toEqual([expect.stringContaining('more cells'), undefined]);
+});
+
+test('the default id outlasts an edit of the rows or the task', async () => {
+  const { id } = await prepare('invoice_no,name\n1,a');
+  expect((await prepare('invoice_no,name\n1,b', { task: `Please: ${JOB.task}` })).id).toBe(id);
+});
+
+test('a misspelt field of a recipe step is named, with its line', async () => {
+  const recipe = join(folder, 'recipe.yaml');
+  writeFileSync(recipe, '- { type: back }\n- { type: type, text: a, sumbit: true }');
+  await expect(prepare('invoice_no,name\n1,a', { ...JOB, recipe })).rejects.toThrow(
+    'recipe.yaml:2: 1.sumbit: There is no such field. Did you mean "submit"?',
+  );
 });
 
 test('no cell of the results is a formula, and numbers stay numbers', () => {
   const row = { index: 1, row: 1, key: '1', model: null, repeat: 1, attempt: 1, uncertain: false };
   const csv = resultsCsv([
-    { ...blankResult('a'), ...row, inputs: { name: '@x' }, answer: '=1+1', output: { total: -5, note: '+A1' } },
+    {
+      ...blankResult('a'),
+      ...row,
+      inputs: { name: '@x' },
+      answer: '=1+1',
+      output: { total: -5, note: '+A1', long: 'x;=1\n@y', list: ['x;=1'] },
+    },
   ]);
   expect(parse(csv, { bom: true, columns: true })).toMatchObject([
-    { 'input.name': "'@x", answer: "'=1+1", 'output.total': '-5', 'output.note': "'+A1" },
+    {
+      'input.name': "'@x",
+      answer: "'=1+1",
+      'output.total': '-5',
+      'output.note': "'+A1",
+      'output.long': "x;'=1\n'@y",
+      'output.list': `["x;'=1"]`,
+    },
   ]);
 });

@@ -26,6 +26,11 @@ function spread(prefix: string, value: unknown): [string, unknown][] {
   return Object.entries(value).map(([name, field]) => [`${prefix}.${name}`, field]);
 }
 
+/** A spreadsheet that splits at semicolons or tabs ignores the quotes, and begins a cell in the middle of a text. */
+function guardInside(text: string): string {
+  return text.replaceAll(/[;\t\r\n](?=[ "]*[=+\-@＝＋－＠])/g, "$&'");
+}
+
 /** Pages and models wrote much of this, so a text that a spreadsheet would run as a formula gets a quote before it. */
 export function resultsCsv(rows: RowResult[]): string {
   const records = rows.map(({ inputs, output, files, usage, ...row }) => ({
@@ -41,9 +46,14 @@ export function resultsCsv(rows: RowResult[]): string {
     // Without one, Excel reads the file in the machine's old code page.
     bom: true,
     escape_formulas: true,
-    // A spreadsheet that splits at these would find a formula in the middle of a text.
+    // A spreadsheet may split at these as well as at commas.
     quoted_match: /[;\t\r]/,
-    cast: { boolean: String, number: (number) => ({ value: String(number), escape_formulas: false }) },
+    cast: {
+      string: guardInside,
+      object: (value) => guardInside(JSON.stringify(value)),
+      boolean: String,
+      number: (number) => ({ value: String(number), escape_formulas: false }),
+    },
   });
 }
 
