@@ -64,15 +64,17 @@ export interface OwnWork {
   isResumed: boolean;
   /** Workflows on the queue that the first may no longer know as its children. */
   children?: string[];
+  /** How to go on after Ctrl-C, if not with `resume`. */
+  goOn?: string;
   /** Starts or signals the workflow. It runs before this worker takes any task. */
   before?(): Promise<unknown>;
 }
 
 /** Serves a private queue while `work` lasts, unless another process is doing so. Ctrl-C parks the work. */
 export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => Promise<T>): Promise<T> {
-  const { id, queue, job, options, sessions = 1 } = own;
+  const { id, queue, job, options, sessions = 1, goOn = `steadyhand resume ${id}` } = own;
   const park = (): void => {
-    say(`\nParked. Go on with: steadyhand resume ${id}\nOr end it with:    steadyhand cancel ${id}`, 'yellow');
+    say(`\nParked. Go on with: ${goOn}\nOr end it with:    steadyhand cancel ${id}`, 'yellow');
     void exit(130);
   };
   let unlock = await lockOwnQueue(queue);

@@ -10,7 +10,7 @@ import { hasEnded } from '../../contract/run.js';
 import type { DeviceOptions } from '../../workers/options.js';
 import { ownFolder } from '../../workers/own-queue.js';
 import type { JsonFlag } from '../output.js';
-import { asOwnWorker, getReady, recallSettings } from '../own-worker.js';
+import { asOwnWorker, getReady, type OwnWork, recallSettings } from '../own-worker.js';
 import { followBatch } from './progress.js';
 import { printBatch } from './summary.js';
 
@@ -26,14 +26,14 @@ export async function serveBatch(
   client: Client,
   batch: BatchHandle,
   options: DeviceOptions,
-  { isResumed }: { isResumed: boolean },
+  { isResumed, goOn }: Pick<OwnWork, 'isResumed' | 'goOn'>,
 ): Promise<void> {
   const [{ id, queue, job, concurrency }, { open }] = await Promise.all([batch.record(), batch.status()]);
   // A row that waits for a person keeps its seat, and must not take it from the rows that can work.
   const sessions = concurrency + MOST_WAITING;
   const children = open.map((row) => row.id);
   const before = (): Promise<void> => batch.ensureStarted();
-  return asOwnWorker(client, { id, queue, job, options, sessions, isResumed, children, before }, async () => {
+  return asOwnWorker(client, { id, queue, job, options, sessions, isResumed, goOn, children, before }, async () => {
     await followBatch(client, batch);
     await batch.closed();
     await rm(ownFolder(queue), { recursive: true, force: true });

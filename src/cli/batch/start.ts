@@ -96,7 +96,9 @@ export async function startBatch(path: string, flags: BatchFlags): Promise<void>
   );
   announce(prepared, isNew);
 
-  await serveBatch(client, batch, options, { isResumed: !isNew });
+  // `resume` would not write these files.
+  const goOn = flags.out || flags.saveRecipe ? 'the same command again' : undefined;
+  await serveBatch(client, batch, options, { isResumed: !isNew, goOn });
   if (flags.out) say(await writeResults(batch, flags.out));
   if (flags.saveRecipe && (await batch.status()).recipe) {
     const recipe = await batch.recipe();
