@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -10,7 +10,7 @@ import { endProcess, isRunning } from '../../src/local/processes.js';
 import { connectTemporal, type Temporal } from '../../src/temporal/connect.js';
 import { embeddedServerProcess, startEmbeddedEarly, stopEmbeddedServer } from '../../src/temporal/embedded.js';
 import { serverFiles } from '../../src/temporal/server.js';
-import { scratchFolder, setEnv, startScript } from '../support/scratch.js';
+import { removeFolder, scratchFolder, setEnv, startScript } from '../support/scratch.js';
 
 const COMMAND = `
   await (await load('temporal/embedded')).startEmbeddedEarly();
@@ -95,7 +95,7 @@ test('a server whose home folder is deleted ends with its command', async () => 
   const command = startScript(COMMAND);
   await command.nextLine();
   const server = embeddedServerProcess()!;
-  rmSync(home, { recursive: true });
+  await removeFolder(home);
   await command.kill();
   await expect.poll(() => isRunning(server)).toBe(false);
 });

@@ -1,10 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { platformSchema } from '../../src/contract/platform.js';
 import { webPlatform } from '../../src/platforms/web/index.js';
+import { removeFolder } from '../support/scratch.js';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'web-'));
 process.env.STEADYHAND_HOME = join(scratch, 'home');
@@ -21,7 +22,7 @@ afterEach(async () => {
 });
 afterAll(async () => {
   await webPlatform.shutdown();
-  rmSync(scratch, { recursive: true, force: true });
+  await removeFolder(scratch);
 });
 
 /** Serves pages, each HTML or a handler, and keeps every request that arrives. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, vi } from 'vitest';
@@ -6,6 +6,7 @@ import type { DeviceAction } from '../../../src/contract/action.js';
 import { type PlatformName, platformSchema } from '../../../src/contract/platform.js';
 import type { DeviceContext, DeviceEvent } from '../../../src/platforms/device.js';
 import { platforms } from '../../../src/platforms/registry.js';
+import { removeFolder } from '../scratch.js';
 
 /** Gives the file's tests a home folder of their own, which also holds their sessions' folders. */
 export function useScratchHome() {
@@ -13,7 +14,7 @@ export function useScratchHome() {
   beforeAll(() => {
     vi.stubEnv('STEADYHAND_HOME', home);
   });
-  afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  afterAll(() => removeFolder(home));
   return home;
 }
 
