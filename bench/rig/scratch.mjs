@@ -54,7 +54,7 @@ export async function inScratch(modelUrl, work) {
   }
 
   function file(name, content) {
-    writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+    writeFileSync(join(folder, name), JSON.stringify(content));
     return name;
   }
 

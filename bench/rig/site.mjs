@@ -15,14 +15,11 @@ function filler(elements) {
 
 function page(query) {
   const serverMs = Number(query.get('server') ?? 0);
-  const frames = '<iframe width="110" height="60" srcdoc="<button>Framed</button>"></iframe>'.repeat(
-    Number(query.get('frames') ?? 0),
-  );
   return `<!doctype html><title>Tally</title><link rel="icon" href="data:,">
 <body style="margin:0; min-height:100vh; font:16px sans-serif; background:white">
 <div id="bar" style="height:${2 * BAR.y}px; width:0; background:black"></div>
 <div style="height:140px"><button style="margin:20px 100px; width:200px; height:80px">${BUTTON.name}</button><span id="tally">Tally: 0</span></div>
-${frames}${filler(Number(query.get('elements') ?? 0))}
+${filler(Number(query.get('elements') ?? 0))}
 <script>
   let clicks = 0;
   document.querySelector('button').onclick = async () => {
