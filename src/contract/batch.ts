@@ -120,6 +120,8 @@ export const ledgerSchema = z.object({
       blob: blobIdSchema,
       /** The job's own recipe, if this one comes from it. */
       given: blobIdSchema.optional(),
+      /** The run that it was recorded from. */
+      teacher: z.string().optional(),
       /** How many steps it had before any repair. */
       steps: z.number(),
       repairs: z.number(),

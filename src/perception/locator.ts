@@ -2,14 +2,19 @@ import { distance } from 'fastest-levenshtein';
 import type { Locator } from '../contract/action.js';
 import { clip, describeElement } from '../contract/describe.js';
 import type { Element } from '../contract/observation.js';
-import { wholeValue } from '../contract/whole-value.js';
+import { escapeRegExp, wholeValue } from '../contract/whole-value.js';
 import { fitsWildcard, fold } from '../contract/wildcard.js';
 
-/** A name with `\*` in it is no pattern: that stands for a star. */
-function hasName(element: Element, name: string): boolean {
-  return name.includes('\\*')
-    ? fold(element.name) === fold(name.replaceAll('\\*', '*'))
-    : fitsWildcard(element.name, name);
+/** In a locator's name, stands for one `NUMBER`. */
+export const ANY_NUMBER = '[0-9]*';
+/** A count, an amount, an id, or a date or time in digits. */
+export const NUMBER = /(?<!\d[.,:/-]?)\d+(?:[.,:/-]\d+)*(?![.,:/-]?\d)/g;
+
+/** A name with `\*` in it is no pattern: that stands for a star. One with `ANY_NUMBER` has no other wildcard. */
+export function fitsName(text: string, name: string): boolean {
+  if (name.includes('\\*')) return fold(text) === fold(name.replaceAll('\\*', '*'));
+  if (!name.includes(ANY_NUMBER)) return fitsWildcard(text, name);
+  return new RegExp(`^${fold(name).split(ANY_NUMBER).map(escapeRegExp).join(NUMBER.source)}$`).test(fold(text));
 }
 
 function hasCell({ context = '' }: Element, wanted: string): boolean {
@@ -18,7 +23,9 @@ function hasCell({ context = '' }: Element, wanted: string): boolean {
 
 /** The elements that a locator names. */
 export function matchLocator({ name, within, cells = [] }: Locator, sameRole: Element[]): Element[] {
-  const named = sameRole.filter((element) => hasName(element, name) && cells.every((cell) => hasCell(element, cell)));
+  const named = sameRole.filter(
+    (element) => fitsName(element.name, name) && cells.every((cell) => hasCell(element, cell)),
+  );
   if (within === undefined) return named;
   // An empty input must not stand for any row.
   if (fold(within) === '') return [];

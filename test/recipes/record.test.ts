@@ -45,7 +45,7 @@ function record(job: object, actions: object[], { page = '', ...rest }: Partial<
 describe('steps', () => {
   test('only what was done and changed something is kept, and the answer is not', async () => {
     const { steps } = await record({ task: 'Go.' }, [
-      { ...clicked('Wrong'), outcome: 'failed' },
+      { type: 'click', target: { ref: 'e9' }, outcome: 'failed' },
       { ...clicked('Late'), outcome: 'skipped' },
       { ...clicked('Pay'), outcome: 'denied' },
       { type: 'read' },
@@ -127,6 +127,50 @@ describe('steps', () => {
   test('a value copied from the screen is not typed again', async () => {
     const { steps } = await record({ task: 'Copy the total.' }, [typed('118.40')], { page: 'Total: $118.40' });
     expect(steps).toMatchObject([{ type: 'fail' }]);
+  });
+
+  const midway = (action: object) => ({ ...action, outcome: 'failed' });
+  const list = { target: { ref: 'e1' }, element: element('combobox', 'Unit') };
+  test.each([
+    ['a click that loaded a page', [midway({ ...clicked('Send'), navigated: true })], ['click', 'done']],
+    ['a click that was tried again', [midway(clicked('Send')), clicked('Send')], ['click', 'done']],
+    ['a click that the model left at that', [midway(clicked('Send')), clicked('Next')], ['fail']],
+    ['a select that only opened its list', [midway({ type: 'select', ...list, option: 'x' })], ['click', 'done']],
+    [
+      'an upload that only opened a menu',
+      [midway({ ...clicked('Add'), type: 'upload', files: ['a'] })],
+      ['click', 'done'],
+    ],
+    ['typing that was replaced', [midway(typed('x')), typed('y')], ['type', 'done']],
+    ['typing that was added to', [midway(typed('x')), { ...typed('y'), replace: false }], ['fail']],
+  ])('of an action that failed midway, the effect is kept: %s', async (_, actions, types) => {
+    expect((await record({ task: 'Go.' }, actions)).steps.map(({ type }) => type)).toEqual(types);
+  });
+
+  test.each([
+    ['Inbox (3)', {}, 'Outbox (1)', 'Inbox ([0-9]*)'],
+    ['Pay $1,118.40 by 2026-01-05', {}, 'Pay later', 'Pay $[0-9]* by [0-9]*'],
+    ['Ann, order 88', {}, 'Bo, order 89', '{{who}}, order [0-9]*'],
+    ['8812', { context: 'Ann\t8812' }, '8813', '[0-9]*'],
+    ['INV-8812', {}, 'INV-8813', 'INV-8812'],
+    ['Page 2', {}, 'Back', 'Page 2'],
+    ['2', {}, 'Back', '2'],
+    ['Statement 2026-05-07', {}, 'Back', 'Statement 2026-05-07'],
+    ['10 GB', { role: 'radio' }, 'Back', '10 GB'],
+  ])('the name %j, with %j and beside %j, is recorded as %j', async (name, rest, other, recorded) => {
+    const click = clicked(name, { ...rest, ref: 'e1', line: 1 });
+    const elements = [click.element, element('link', other, { ref: 'e2', line: 2 })];
+    const { steps } = await record({ task: 'Find {{who}} for 7 May.', inputs: { who: 'Ann' } }, [click], {
+      observation: async () => ({ version: 1, size, elements }),
+    });
+    expect(steps[0]).toMatchObject({ target: { name: recorded } });
+  });
+
+  test('an open number fits one whole number, and no words', () => {
+    const links = ['Order 7', 'order 1,204.50', 'Order now', 'Order ', 'Order 7 copy'].map((name) =>
+      element('link', name),
+    );
+    expect(matchLocator({ role: 'link', name: 'Order [0-9]*' }, links)).toEqual(links.slice(0, 2));
   });
 
   test('a run with a lost action makes no recipe', async () => {
@@ -262,18 +306,38 @@ describe('repairs', () => {
   const start = [fill, press('Send')];
   const check = { text: 'Approved' };
 
+  function judge(rest: object[], past: object, check?: object) {
+    const recipe = (...steps: object[]) => ({ version: 1, steps: [...start, ...steps, { type: 'done' }] });
+    const played = recipe(press('Approve'));
+    const actions = [...start.map((step) => ({ ...step, outcome: 'ok' })), { ...press('Approve'), outcome: 'failed' }];
+    const recording = { job: jobSchema.parse({ task: 'Go.', check }), played, steps: [{ engine: 'recipe', actions }] };
+    return isRepair(recording, played, recipe(...rest), { firstSteps: 3, hasCompletedRow: false, ...past });
+  }
+
+  test("with no check, a button that stood beside the recipe's own, or may have, is no repair", async () => {
+    const after = (...names: string[]) => ({
+      hasCompletedRow: true,
+      teacher: {
+        job: jobSchema.parse({ task: 'Go.' }),
+        steps: [{}],
+        observation: async () => ({ elements: names.map((name) => element('button', name)) }),
+      },
+    });
+    expect(await judge([press('Accept')], after('Approve', 'Close'))).toBe(true);
+    expect(await judge([press('Close')], after('Approve', 'Close'))).toBe(false);
+    expect(await judge([press('Close')], after())).toBe(false);
+    expect(await judge([press('Close')], { hasCompletedRow: true })).toBe(false);
+    expect(await judge([press('Accept')], after(), check)).toBe(true);
+  });
+
   test.each([
     ['a renamed button', undefined, [press('Accept')], true],
     ['a link in place of the button', undefined, [press('Back to list', 'link')], false],
     ['a further step', undefined, [press('More'), press('Accept')], false],
     ['a further step, with a check', check, [press('More'), press('Accept')], true],
     ['the form done again', check, [{ type: 'back' }, ...start, press('Approve')], false],
-  ])('%s', (_, check, rest, isKept) => {
-    const recipe = (...steps: object[]) => ({ version: 1, steps: [...start, ...steps, { type: 'done' }] });
-    const played = recipe(press('Approve'));
-    const actions = [...start.map((step) => ({ ...step, outcome: 'ok' })), { ...press('Approve'), outcome: 'failed' }];
-    const recording = { job: jobSchema.parse({ task: 'Go.', check }), played, steps: [{ engine: 'recipe', actions }] };
-    expect(isRepair(recording, played, recipe(...rest), 3)).toBe(isKept);
+  ])('%s', async (_, check, rest, isKept) => {
+    expect(await judge(rest, {}, check)).toBe(isKept);
   });
 });
 

@@ -4,6 +4,7 @@ import { describeAction } from '../../contract/describe.js';
 import type { Job } from '../../contract/job.js';
 import { LAST_ANSWER, nameSameSecrets } from '../../contract/placeholders.js';
 import type { Recipe } from '../../contract/recipe.js';
+import { failedMidway } from './moves.js';
 
 export const recipePlaceSchema = z.object({
   /** How many steps are behind it. */
@@ -13,7 +14,7 @@ export const recipePlaceSchema = z.object({
   generation: z.number(),
   answer: z.string(),
 });
-export type RecipePlace = z.infer<typeof recipePlaceSchema>;
+type RecipePlace = z.infer<typeof recipePlaceSchema>;
 
 const SEALED_ANSWER = /^\{\{secret:answer-\d+\}\}$/;
 const TOGGLES = ['checkbox', 'radio', 'switch', 'option'];
@@ -33,7 +34,7 @@ function advance(place: RecipePlace, last: PerformedAction | undefined): RecipeP
 }
 
 /** `misfitAt` is how many steps were behind it when the page stopped fitting, if a repair could help other runs too. */
-export type Played = { place: RecipePlace; thought: string; action: Action } | { gaveUp: string; misfitAt?: number };
+type Played = { place: RecipePlace; thought: string; action: Action } | { gaveUp: string; misfitAt?: number };
 
 function unmetCondition({ only = {} }: Recipe, inputs: Job['inputs']): string | undefined {
   const [name, value] = Object.entries(only).find(([input, wanted]) => inputs[input] !== wanted) ?? [];
@@ -61,7 +62,8 @@ export function playRecipe(
     const isDenied = last.outcome === 'denied';
     return {
       gaveUp: `Recipe step ${before.played + 1} (${describeAction(last)}) ${isDenied ? 'was denied' : 'does not fit'}: ${last.detail}`,
-      misfitAt: isDenied ? undefined : before.played,
+      // Another row's repair would send a step again that has had part of its effect here.
+      misfitAt: isDenied || failedMidway(last) ? undefined : before.played,
     };
   }
   const place = { ...advance(before, last), generation };

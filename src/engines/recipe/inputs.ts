@@ -28,6 +28,13 @@ export function wordsOf(text: string): string[] {
   return fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
+export function mapLiteral(template: string, change: (text: string) => string): string {
+  return template
+    .split(PLACEHOLDER)
+    .map((piece, index) => (index % 2 === 0 ? change(piece) : piece))
+    .join('');
+}
+
 /** Replaces each whole occurrence of a value, the longest first, and never inside a placeholder. */
 export function replaceValues(text: string, values: [value: string, placeholder: string][], flags = 'gu'): string {
   return values
@@ -35,10 +42,7 @@ export function replaceValues(text: string, values: [value: string, placeholder:
     .toSorted(([a], [b]) => b.length - a.length)
     .reduce((template, [value, placeholder]) => {
       const pattern = new RegExp(wholeValue(value).source, flags);
-      const pieces = template.split(PLACEHOLDER);
-      return pieces
-        .map((piece, index) => (index % 2 === 0 ? piece.replace(pattern, () => placeholder) : piece))
-        .join('');
+      return mapLiteral(template, (piece) => piece.replace(pattern, () => placeholder));
     }, text);
 }
 
@@ -130,6 +134,12 @@ export class Inputs {
 
   isInTask(text: string): boolean {
     return wholeValue(fold(text)).test(this.fixedText);
+  }
+
+  /** Whether the task gives any part of a number, as `5 May` does of `2026-05-05`. */
+  namesNumber(number: string): boolean {
+    const runsOf = (text: string): string[] => text.match(/[1-9]\d*/g) ?? [];
+    return runsOf(number).some((run) => runsOf(this.fixedText).includes(run));
   }
 
   pinAll(): void {

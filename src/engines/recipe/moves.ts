@@ -10,6 +10,7 @@ export interface Move {
 }
 
 const NOT_PLAYED = ['read', 'cursor', 'zoom', 'subtask', 'done', 'fail'];
+const CHANGE_MIDWAY = ['click', 'drag', 'type', 'select', 'upload'];
 const FIELDS = ['textbox', 'searchbox', 'spinbutton', 'combobox'];
 /** A target is waited for, so a shorter wait before one is of no use. */
 const LONG_WAIT_MS = 5000;
@@ -19,9 +20,8 @@ function isSame(a: Element | undefined, b: Element | undefined): boolean {
 }
 
 function isPlainClick(action: PerformedAction | undefined): action is PerformedAction & { type: 'click' } {
-  return (
-    action?.type === 'click' && (action.button ?? 'left') === 'left' && !action.modifiers?.length && !action.navigated
-  );
+  if (action?.type !== 'click' || action.outcome !== 'ok' || action.navigated) return false;
+  return (action.button ?? 'left') === 'left' && !action.modifiers?.length;
 }
 
 /** Whether an action that changes nothing must be kept for the sake of the one after it. */
@@ -63,12 +63,36 @@ function joinChoice(before: Move[], move: Move): Move {
   return { ...opened, action: { type: 'select', target: { ref: '' }, option, outcome: 'ok', element: list, point } };
 }
 
+/** The host names what an action hit only once it has begun to send it. */
+export function failedMidway({ type, outcome, element, point }: PerformedAction): boolean {
+  return outcome === 'failed' && CHANGE_MIDWAY.includes(type) && (element ?? point) !== undefined;
+}
+
+/** What is left to do again of an action that failed midway. It stays `failed` if that is not known. */
+function salvage(action: PerformedAction, next: PerformedAction | undefined): PerformedAction[] {
+  const { type, element, point, navigated } = action;
+  const click: PerformedAction = { type: 'click', target: { ref: '' }, outcome: 'ok', element, point, navigated };
+  if (type === 'click' && navigated) return [{ ...action, outcome: 'ok' }];
+  // These two begin with a click, unless their target is the browser's own kind of field or is open already.
+  if (type === 'select') return element?.options || element?.states?.includes('expanded') ? [] : [click];
+  if (type === 'upload') return !action.target || element?.states?.includes('type=file') ? [] : [click];
+  const isRedone = !navigated && next?.type === type && isSame(element, next.element);
+  const addsToIt = next?.type === 'type' && !(next.replace ?? next.target);
+  return isRedone && !addsToIt ? [] : [action];
+}
+
 /** What a model did that has to be done again. */
 export function movesOf(steps: Step[], isWeb: boolean): Move[] {
-  const done = steps.flatMap((step) =>
+  const sent = steps.flatMap((step) =>
     step.actions
-      .filter(({ type, outcome }) => outcome === 'ok' && !NOT_PLAYED.includes(type))
+      .filter((action) => failedMidway(action) || (action.outcome === 'ok' && !NOT_PLAYED.includes(action.type)))
       .map((action) => ({ action, step })),
+  );
+  const done = sent.flatMap(({ action, step }, index) =>
+    (action.outcome === 'ok' ? [action] : salvage(action, sent[index + 1]?.action)).map((kept) => ({
+      action: kept,
+      step,
+    })),
   );
   const needed: Move[] = [];
   let next: PerformedAction | undefined;

@@ -7,8 +7,8 @@ import type { Step } from '../../contract/step.js';
 import { targetsOf, withTargets } from '../../contract/targets.js';
 import { wholeValue } from '../../contract/whole-value.js';
 import { fold } from '../../contract/wildcard.js';
-import { Inputs, isTemplated, replaceValues } from './inputs.js';
-import { type Move, movesOf } from './moves.js';
+import { Inputs, isTemplated, literalOf, replaceValues } from './inputs.js';
+import { failedMidway, type Move, movesOf } from './moves.js';
 import { locateOutput } from './output.js';
 import { locatorOf, recordTarget } from './targets.js';
 
@@ -33,6 +33,8 @@ class Recorder {
 
   async stepOf(move: Move, later: Move[]): Promise<Action> {
     const { inputs } = this;
+    if (move.action.outcome === 'failed')
+      throw new NeedsModel(`The next ${move.action.type} failed midway, and may have had an effect all the same.`);
     const action = await this.aimed(move);
     switch (action.type) {
       case 'type':
@@ -99,7 +101,7 @@ class Recorder {
     this.inputs.distrust(template);
     await this.catchUp(step);
     const isCopied = (part: string): boolean => !this.inputs.isInTask(part) && wholeValue(fold(part)).test(this.shown);
-    const numbers = template.replaceAll(/\{\{[^{}]*\}\}/g, ' ').match(/\d[\d.,/-]+\d/g) ?? [];
+    const numbers = literalOf(template).match(/\d[\d.,/-]+\d/g) ?? [];
     const whole = isTemplated(template) || text.trim() === '' ? [] : [text];
     if ([...numbers, ...whole.filter((part) => /\d/.test(part) && part.length > 2)].some(isCopied))
       throw new NeedsModel('The next step types a value that was read from the screen.');
@@ -149,7 +151,9 @@ export async function recordRecipe(recording: Recording): Promise<Recipe> {
   const recorded = played?.steps.slice(0, behind.length) ?? [];
   const inputs = new Inputs({ ...job, recipe: played });
   const recorder = new Recorder(recording, inputs, behind);
-  const moves = movesOf(own, job.platform.name === 'web');
+  // The step that did not fit may have had an effect, on which the model went on.
+  const misfit = steps.findLast(({ engine }) => engine === 'recipe');
+  const moves = movesOf(misfit?.actions.some(failedMidway) ? [misfit, ...own] : own, job.platform.name === 'web');
   let last: Action | undefined;
   try {
     for (const [index, move] of moves.entries()) recorded.push(await recorder.stepOf(move, moves.slice(index + 1)));

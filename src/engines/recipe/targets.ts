@@ -4,11 +4,15 @@ import type { Element } from '../../contract/observation.js';
 import type { Recording } from '../../contract/recipe.js';
 import type { Step } from '../../contract/step.js';
 import { fold } from '../../contract/wildcard.js';
+import { ANY_NUMBER, fitsName, NUMBER } from '../../perception/locator.js';
 import { cutPatch, fitsElsewhere } from '../../perception/patch.js';
-import { type Inputs, isTemplated, literalOf, placeholdersIn } from './inputs.js';
+import { type Inputs, isTemplated, literalOf, mapLiteral, placeholdersIn } from './inputs.js';
 
 /** What a click on these does depends on the point, which a name does not give. */
 const SURFACES = ['canvas', 'slider', 'scrollbar', 'application', 'document', 'window', 'generic'];
+
+/** A number in the name of one of these is what was chosen. */
+const CHOICES = ['radio', 'checkbox', 'switch', 'option', 'menuitemradio', 'menuitemcheckbox', 'gridcell'];
 
 /** The words of a template that hold an input, each whole: `INV-{{number}}`. */
 function tokensIn(template: string): string[] {
@@ -49,6 +53,34 @@ export function locatorOf(element: Element | undefined, inputs: Inputs, byRef = 
   return { role: element.role, name: name.replaceAll('*', '\\*'), ...around };
 }
 
+/** A short number after a word is mostly part of a label: `Page 2`, `Q3`, `Form 1099`. */
+function isLabelNumber(number: string, before: string): boolean {
+  return /^\d{1,4}$/.test(number) && /\p{L} ?$/u.test(before);
+}
+
+/**
+ * The locator with any number in place of the counts, amounts, dates and ids in its name, which the next row will not
+ * have. They stay if the task gives them, or if they tell the element from another on its screen.
+ */
+function withOpenNumbers(locator: Locator, { ref }: Element, screen: Element[], inputs: Inputs): Locator {
+  const own = screen.find((element) => ref && element.ref === ref);
+  if (!own || CHOICES.includes(locator.role) || locator.name.includes('*')) return locator;
+  const hasInputRow = isTemplated([locator.cells, locator.within].join());
+  const followsInput = hasInputRow || isTemplated(locator.name);
+  if (!followsInput && !/\p{L}/u.test(locator.name)) return locator;
+  const name = mapLiteral(locator.name, (text) =>
+    text.replaceAll(NUMBER, (number, offset: number) =>
+      inputs.namesNumber(number) || (!followsInput && isLabelNumber(number, text.slice(0, offset)))
+        ? number
+        : ANY_NUMBER,
+    ),
+  );
+  const rivals = screen.filter(
+    (other) => other !== own && other.role === own.role && (!hasInputRow || other.line === own.line),
+  );
+  return rivals.some((other) => fitsName(inputs.inLabel(other.name), name)) ? locator : { ...locator, name };
+}
+
 /** A target that can be found again: the element that was hit, or else the pixels around the point. */
 export async function recordTarget(
   written: Target,
@@ -58,7 +90,11 @@ export async function recordTarget(
 ): Promise<Target | undefined> {
   if ('dx' in written) return written;
   const locator = locatorOf(hit.element, inputs, 'ref' in written);
-  if (locator) return locator;
+  if (locator && hit.element) {
+    if (!/\d/.test(literalOf(locator.name))) return locator;
+    const { elements = [] } = await recording.observation(hit.step);
+    return withOpenNumbers(locator, hit.element, elements, inputs);
+  }
   if ('text' in written) {
     const text = inputs.inLabel(written.text);
     inputs.distrustLabel(text);
