@@ -7,7 +7,7 @@ export const MAX_ACTIONS_A_TURN = 100;
 export const MAX_WAIT_MS = 300_000;
 
 /** Names an element by what it is. `within` is text of its row, list item, group or dialog; `cells` are whole cells of its row. */
-export const locatorSchema = z.strictObject({
+const locatorSchema = z.strictObject({
   role: z.string(),
   name: z.string(),
   within: z.string().optional(),
@@ -16,14 +16,14 @@ export const locatorSchema = z.strictObject({
 export type Locator = z.infer<typeof locatorSchema>;
 
 /** What a device can aim at by itself: a point, an element of its latest tree, or an offset from the pointer. */
-export const directTargetSchema = z.union([
+const directTargetSchema = z.union([
   pointSchema,
   z.strictObject({ ref: z.string() }),
   z.strictObject({ dx: z.number(), dy: z.number() }),
 ]);
 export type DirectTarget = z.infer<typeof directTargetSchema>;
 
-export const targetSchema = z.union([
+const targetSchema = z.union([
   ...directTargetSchema.options,
   // The host looks these three up when the action is due. `patch` is a base64 PNG of the pixels around the point.
   locatorSchema,

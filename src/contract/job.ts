@@ -20,7 +20,7 @@ export const siteSchema = z
     'A site is a host, such as portal.example, *.sso.example or localhost:8080',
   );
 
-export const approvalRuleSchema = z.strictObject({
+const approvalRuleSchema = z.strictObject({
   name: z.string().optional().describe("The target's name; * stands for anything"),
   role: z.string().optional(),
   url: z.string().optional().describe("Part of the page's URL; * stands for anything"),
@@ -30,7 +30,7 @@ const fallbackSchema = shorthand(z.strictObject({ model: modelSchema, engine: en
   model,
 }));
 
-export const limitsSchema = z.strictObject({
+const limitsSchema = z.strictObject({
   steps: z.number().int().min(1).max(100_000).optional().describe('50 by default, plus the steps of the recipe'),
   tokens: z.number().int().positive().optional(),
   usd: z.number().positive().optional(),

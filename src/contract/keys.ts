@@ -36,9 +36,7 @@ const ALIASES = {
   MediaPlayPause: 'playpause',
   MediaTrackNext: 'nexttrack',
   MediaTrackPrevious: 'prevtrack',
-} as const;
-
-export type NamedKey = keyof typeof ALIASES;
+};
 
 const SYMBOLS = {
   '+': 'plus add kpadd',
@@ -73,7 +71,7 @@ const BY_NAME = new Map<string, string>([
 
 export const MODIFIERS: readonly string[] = ['Control', 'Shift', 'Alt', 'Meta'];
 
-/** A `NamedKey`, `F1` to `F24`, or one character. */
+/** A name of `ALIASES`, `F1` to `F24`, or one character. */
 export function keyName(name: string): string {
   if (/^.$/su.test(name)) return BY_NAME.get(name) ?? name;
   const folded = name.toLowerCase().replaceAll(/[\s_-]/g, '');

@@ -4,7 +4,7 @@ import type { ClaudeTool } from './claude.js';
 import type { Size } from './geometry.js';
 import type { Usage } from './step.js';
 
-export const partSchema = z.discriminatedUnion('type', [
+const partSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({ type: z.literal('image'), image: imageRefSchema }),
 ]);
@@ -16,7 +16,7 @@ export const safetyCheckSchema = z.object({
   message: z.string().nullish(),
 });
 
-export const toolCallSchema = z.object({
+const toolCallSchema = z.object({
   id: z.string(),
   name: z.string(),
   input: z.unknown(),

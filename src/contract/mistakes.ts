@@ -6,7 +6,7 @@ import { toJsonSchema } from './shorthand.js';
 type JsonSchema = z.core.JSONSchema._JSONSchema;
 type Path = PropertyKey[];
 
-export interface Mistake {
+interface Mistake {
   path: Path;
   /** Names the field, what is wrong with it, and the nearest valid name. */
   message: string;

@@ -19,7 +19,7 @@ export type ProviderName = (typeof PROVIDER_NAMES)[number];
 const perMillion = z.number().min(0);
 
 /** How a model writes a point. */
-export const coordinatesSchema = shorthand(
+const coordinatesSchema = shorthand(
   z.discriminatedUnion('kind', [
     z.strictObject({ kind: z.literal('pixels') }),
     z.strictObject({

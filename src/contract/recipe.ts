@@ -5,7 +5,7 @@ import type { Observation } from './observation.js';
 import type { Step } from './step.js';
 
 /** Where a value stands in the text of the last page. With no `label` or `column`, its `prefix` finds it. */
-export const locationSchema = z.strictObject({
+const locationSchema = z.strictObject({
   label: z.string().optional().describe('The cell, or else the line, just before it'),
   column: z.string().optional().describe('The heading of its column'),
   row: z.string().optional().describe('Another cell of its row'),

@@ -12,7 +12,7 @@ export * from './status.js';
 export const statusSchema = z.enum(STATUSES);
 
 /** What a run waits for a person to decide. */
-export const requestSchema = z.object({
+const requestSchema = z.object({
   /** A reply names this, so it can release nothing else. */
   id: z.string(),
   step: z.number(),

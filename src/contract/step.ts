@@ -13,7 +13,7 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-export const modelCallSchema = z.object({
+const modelCallSchema = z.object({
   purpose: z.enum(['turn', 'grounding', 'second-look', 'output', 'answer']),
   model: z.string(),
   usage: usageSchema,
@@ -27,7 +27,7 @@ export const modelCallSchema = z.object({
 export type ModelCall = z.infer<typeof modelCallSchema>;
 
 /** In milliseconds. */
-export const timingSchema = z.object({ predict: z.number(), act: z.number(), settle: z.number(), observe: z.number() });
+const timingSchema = z.object({ predict: z.number(), act: z.number(), settle: z.number(), observe: z.number() });
 export type Timing = z.infer<typeof timingSchema>;
 
 export const stepSchema = z.object({

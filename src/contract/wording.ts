@@ -17,3 +17,7 @@ export function count(number: number, noun: string): string {
 export function oneLine(text: string, length: number): string {
   return clip(text.replaceAll(/\s+/g, ' ').trim(), length);
 }
+
+export function paragraphs(...texts: (string | false | null | undefined)[]): string {
+  return texts.filter(Boolean).join('\n\n');
+}

@@ -5,10 +5,10 @@ import { parseChord } from '../contract/keys.js';
 import { UnusableReply } from './engine.js';
 
 export const DIRECTIONS = ['up', 'down', 'left', 'right'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
+type Direction = (typeof DIRECTIONS)[number];
 
 /** Enough for any long page, and few enough for a device that sends them one by one. */
-const MAX_NOTCHES = 200;
+export const MAX_NOTCHES = 200;
 
 function tooManyActions(): UnusableReply {
   return new UnusableReply(`It has more than ${MAX_ACTIONS_A_TURN} actions. Take fewer at a time.`);

@@ -5,7 +5,7 @@ import { codeUntil } from './python/embedded.js';
 
 const FENCE = '```';
 const WAIT_SECONDS = 2;
-const SENTINEL = /^(WAIT|DONE|FAIL)$/;
+export const SENTINEL = /^(WAIT|DONE|FAIL)$/;
 
 export interface Block {
   language: string;

@@ -53,7 +53,7 @@ export interface Turn<Options = EngineOptions> extends EngineSetup<Options> {
   memory: string;
 }
 
-export interface Prompt {
+interface Prompt {
   request: ModelRequest;
   /** What the next turn gets as its transcript, with the reply appended. A stateless engine leaves it out. */
   keep?: Message[];

@@ -1,9 +1,16 @@
 import { jsonrepair } from 'jsonrepair';
 import { z } from 'zod';
 import { UnusableReply } from './engine.js';
+import { splitThinking } from './thinking-tags.js';
 
 /** Repair takes quadratic time on a long run of brackets. */
 const MOST_BRACKETS_TO_REPAIR = 1000;
+
+/** Models write a number where text is meant. A long one has lost its last digits by the time it is parsed. */
+export const textSchema = z
+  .union([z.string(), z.number()])
+  .refine((value) => typeof value === 'string' || Math.abs(value) <= Number.MAX_SAFE_INTEGER, 'Put it in quotes')
+  .transform(String);
 
 function strictly(text: string): unknown {
   try {
@@ -35,7 +42,7 @@ function leniently(text: string): unknown {
 
 /** The JSON in a reply's text, checked against a schema. Throws `UnusableReply`. */
 export function readJsonReply<Schema extends z.ZodType>(text: string, schema: Schema): z.infer<Schema> {
-  const parsed = schema.safeParse(strictly(text) ?? leniently(text));
+  const parsed = schema.safeParse(strictly(text) ?? leniently(splitThinking(text).rest));
   if (!parsed.success) throw new UnusableReply(z.prettifyError(parsed.error).slice(0, 1000));
   return parsed.data;
 }

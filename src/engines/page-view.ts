@@ -1,10 +1,11 @@
+import type { ImageRef } from '../contract/blob.js';
 import type { Size } from '../contract/geometry.js';
 import type { Part } from '../contract/message.js';
 import type { Model } from '../contract/model.js';
 import type { Observation } from '../contract/observation.js';
+import { paragraphs } from '../contract/wording.js';
 import { fitWithin, spaceFor } from '../perception/coordinates.js';
 import { estimateTokens, listElements, withoutRefs } from '../perception/element-list.js';
-import type { ImageRef } from '../contract/blob.js';
 import type { LogEntry, View } from './engine.js';
 import { recap, screenFacts } from './feedback.js';
 import { fence } from './untrusted.js';
@@ -37,7 +38,7 @@ export function pageParts(
   image: ImageRef | undefined,
   { treeTokens, space }: { treeTokens?: number; space?: Size } = {},
 ): Part[] {
-  const told = withoutRefs(sections.filter(Boolean).join('\n\n'));
+  const told = withoutRefs(paragraphs(...sections));
   const facts = screenFacts(observation).map(withoutRefs);
   const left = MESSAGE_TOKENS - estimateTokens([told, ...facts].join('\n'));
   const tokens = treeTokens ?? Math.min(TREE_TOKENS.most, Math.max(TREE_TOKENS.least, left));

@@ -1,6 +1,7 @@
 import type { ActionType, PerformedAction } from '../contract/action.js';
 import { type Message, type Part, withLatestImages } from '../contract/message.js';
 import { targetsOf, withTargets } from '../contract/targets.js';
+import { paragraphs } from '../contract/wording.js';
 import { scalePoint } from '../perception/coordinates.js';
 import type { EngineSetup, Turn } from './engine.js';
 import { feedback, recap, screenFacts } from './feedback.js';
@@ -11,10 +12,6 @@ import { fence, UNTRUSTED_RULE } from './untrusted.js';
 export const MAX_TURNS = 50;
 export const OS_NAMES = { linux: 'Linux', macos: 'macOS', windows: 'Windows', android: 'Android' };
 const ON_EVERY_DEVICE: ActionType[] = ['wait', 'ask', 'done', 'fail'];
-
-export function paragraphs(...texts: (string | false | undefined)[]): string {
-  return texts.filter(Boolean).join('\n\n');
-}
 
 /** For an engine that points by itself. */
 export function refuseGrounder({ grounded, options }: EngineSetup): string | undefined {

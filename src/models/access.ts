@@ -76,7 +76,7 @@ export function endpointOf({ provider, baseUrl }: Model, env: Env): Endpoint {
 }
 
 export function defaultModel(env: Env): Model | undefined {
-  return DEFAULT_MODELS.find((model) => firstSet(env, [keyVariable(model.provider)]));
+  return DEFAULT_MODELS.find((model) => firstSet(env, PROVIDERS[model.provider].keyVariables));
 }
 
 /** The name of the variable that has to be set first. */

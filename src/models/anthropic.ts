@@ -1,8 +1,9 @@
 import { Anthropic } from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { AssistantMessage, ComputerTool, Message, Part } from '../contract/message.js';
+import { paragraphs } from '../contract/wording.js';
 import { clientPool } from './clients.js';
-import { type Call, type Protocol, paragraphs, type Reading, tokenCount } from './protocol.js';
+import { type Call, type Protocol, type Reading, tokenCount } from './protocol.js';
 import { type Fields, thinkingFields } from './providers.js';
 
 type Block = Anthropic.ContentBlockParam;
@@ -139,11 +140,11 @@ export const anthropic: Protocol = {
     return {
       message: {
         role: 'assistant',
-        text: paragraphs([...content.map((block) => block.text), stop_details?.explanation]),
+        text: paragraphs(...content.map((block) => block.text), stop_details?.explanation),
         calls: content.filter((block) => block.type === 'tool_use').map(({ id, name, input }) => ({ id, name, input })),
         native: request.computer && nativeSchema.parse(body),
       },
-      thinking: paragraphs(content.map((block) => block.thinking)) || undefined,
+      thinking: paragraphs(...content.map((block) => block.thinking)) || undefined,
       stop: stopOf(stop_reason),
       tokens: usage
         ? {

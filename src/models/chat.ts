@@ -1,18 +1,11 @@
 import type { OpenAI } from 'openai';
 import { z } from 'zod';
 import type { AssistantMessage, Message, Part, ToolCall } from '../contract/message.js';
+import { paragraphs } from '../contract/wording.js';
 import { ErrorInReply } from './errors.js';
 import { openaiClient } from './openai-client.js';
-import {
-  type Call,
-  cacheDetailsSchema,
-  dataUrl,
-  type Protocol,
-  paragraphs,
-  type Reading,
-  tokenCount,
-} from './protocol.js';
-import { PROVIDERS, thinkingFields } from './providers.js';
+import { type Call, cacheDetailsSchema, dataUrl, type Protocol, type Reading, tokenCount } from './protocol.js';
+import { chargesForCaching, PROVIDERS, thinkingFields } from './providers.js';
 
 type Params = Omit<OpenAI.ChatCompletionCreateParams, 'stream'>;
 
@@ -50,7 +43,7 @@ const completionSchema = z.object({
 
 function contentOf(parts: Part[], { model, image }: Call): string | OpenAI.ChatCompletionContentPart[] {
   // Plain text is the one form that every compatible server takes.
-  if (parts.every((part) => part.type === 'text')) return paragraphs(parts.map((part) => part.text));
+  if (parts.every((part) => part.type === 'text')) return paragraphs(...parts.map((part) => part.text));
   return parts.map((part) =>
     part.type === 'text'
       ? part
@@ -79,8 +72,12 @@ function messageParam(message: Message, call: Call): OpenAI.ChatCompletionMessag
   return { role: 'tool', tool_call_id: message.callId, content: content as string };
 }
 
-function systemParams({ model, request: { system } }: Call): OpenAI.ChatCompletionMessageParam[] {
+function systemParams({ model, endpoint, request: { system } }: Call): OpenAI.ChatCompletionMessageParam[] {
   if (!system) return [];
+  if (chargesForCaching(model, endpoint.url))
+    return [
+      { role: 'system', content: [{ type: 'text', text: system, prompt_cache_breakpoint: { mode: 'explicit' } }] },
+    ];
   // Claude caches only what is marked, and OpenRouter passes the mark on.
   const marked = { type: 'text', text: system, cache_control: { type: 'ephemeral' } } as const;
   const isClaude = model.provider === 'openrouter' && model.name.startsWith('anthropic/');
@@ -94,6 +91,8 @@ function paramsOf(call: Call): Params {
   return {
     model: model.name,
     messages: [...systemParams(call), ...request.messages.map((message) => messageParam(message, call))],
+    // Only the system prompt comes again in the next request.
+    prompt_cache_options: chargesForCaching(model, call.endpoint.url) ? { mode: 'explicit' } : undefined,
     ...defaults,
     ...Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
     ...thinkingFields(model),

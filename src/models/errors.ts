@@ -5,7 +5,7 @@ import { type Model, modelLabel } from '../contract/model.js';
 import { baseUrlVariable, type Endpoint, keyVariable } from './access.js';
 
 /** `overflow`: the same turn can work with a fresh transcript. */
-export type ModelErrorKind = 'retry' | 'overflow' | 'fatal';
+type ModelErrorKind = 'retry' | 'overflow' | 'fatal';
 
 export class ModelError extends Error {
   override name = 'ModelError';
@@ -42,15 +42,17 @@ const detailSchema = z.object({
   metadata: z.object({ raw: z.string() }).optional().catch(undefined),
 });
 
+const bodySchema = z.object({ error: detailSchema }).transform((body) => body.error);
+
 const failureSchema = z.object({
   status: z.number().optional(),
   headers: z
     .custom<Pick<Headers, 'get'>>((value) => value instanceof Object && 'get' in value)
     .optional()
     .catch(undefined),
-  // One SDK hands over the whole body, the other its `error` field.
+  // One SDK hands over the whole body, the other its `error` field. Gemini wraps the body in an array.
   error: z
-    .union([z.object({ error: detailSchema }).transform((body) => body.error), detailSchema])
+    .union([bodySchema, z.tuple([bodySchema]).transform(([detail]) => detail), detailSchema])
     .optional()
     .catch(undefined),
 });
@@ -71,7 +73,7 @@ const SETTING_HINTS: [RegExp, string][] = [
   [/temperature/, "Remove the model's temperature."],
   [/top_p/, "Remove the model's topP."],
   [/computer_(toolset_)?\d{8}/, "Set the engine's tool to a version that this model has."],
-  [/thinking|reasoning[._]effort/, "Change or remove the model's thinking."],
+  [/thinking|effort/, "Change or remove the model's thinking."],
   [/\bdetail\b.*\b(low|high|original)\b/, "Change the model's imageDetail."],
 ];
 

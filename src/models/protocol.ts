@@ -42,7 +42,3 @@ export const tokenCount = z.number().min(0).catch(0);
 export const cacheDetailsSchema = z
   .object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount })
   .catch({ cached_tokens: 0, cache_write_tokens: 0 });
-
-export function paragraphs(texts: (string | null | undefined)[]): string {
-  return texts.filter(Boolean).join('\n\n');
-}

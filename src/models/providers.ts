@@ -4,7 +4,7 @@ import type { Model, ProviderName } from '../contract/model.js';
 export type Fields = Record<string, unknown>;
 type Thinking = NonNullable<Model['thinking']>;
 
-export interface Provider {
+interface Provider {
   /** The first one that is set counts. Messages name the first. */
   keyVariables: [string, ...string[]];
   /** Without one, the user has to give an endpoint. */
@@ -36,9 +36,16 @@ function reasoningEffort(value: Thinking): Fields | undefined {
   return typeof value === 'number' ? undefined : { reasoning_effort: effortOf(value) };
 }
 
+function claudeWithoutThinking(name: string): Fields | undefined {
+  const isRecent = claudeGeneration(name) >= 5.5;
+  if (/fable|mythos/.test(name) || (isRecent && name.includes('opus'))) return undefined;
+  // The least that Sonnet offers from 5.5 on.
+  return { thinking: { type: isRecent && name.includes('sonnet') ? 'between_tools' : 'disabled' } };
+}
+
 function claudeThinking(value: Thinking, name: string): Fields | undefined {
+  if (value === false) return claudeWithoutThinking(name);
   const generation = claudeGeneration(name);
-  if (value === false) return { thinking: { type: 'disabled' } };
   if (typeof value === 'number')
     return generation <= 4.6 ? { thinking: { type: 'enabled', budget_tokens: value } } : undefined;
   if (generation < 4.6) return value === true ? claudeThinking(2048, name) : undefined;
@@ -139,6 +146,12 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     thinking: () => undefined,
   },
 };
+
+/** From GPT-5.6 on, OpenAI charges extra to cache each whole request, unless it is told what to cache. */
+export function chargesForCaching({ provider, name }: Model, url: string): boolean {
+  const generation = Number(/^gpt-(\d+(?:\.\d+)?)/.exec(name)?.[1]);
+  return provider === 'openai' && url === PROVIDERS.openai.baseUrl && generation >= 5.6;
+}
 
 export function thinkingFields({ provider, name, thinking }: Model): Fields | undefined {
   return thinking === undefined ? {} : PROVIDERS[provider].thinking(thinking, name);

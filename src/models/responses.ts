@@ -9,16 +9,9 @@ import type {
 import { z } from 'zod';
 import type { ImageRef } from '../contract/blob.js';
 import { imagesOf, type Message, type Part, safetyCheckSchema, type ToolCall } from '../contract/message.js';
+import { paragraphs } from '../contract/wording.js';
 import { openaiClient } from './openai-client.js';
-import {
-  type Call,
-  cacheDetailsSchema,
-  dataUrl,
-  type Protocol,
-  paragraphs,
-  type Reading,
-  tokenCount,
-} from './protocol.js';
+import { type Call, cacheDetailsSchema, dataUrl, type Protocol, type Reading, tokenCount } from './protocol.js';
 import { effortOf } from './providers.js';
 
 /** What is sent back on later turns, as it came. */
@@ -118,7 +111,7 @@ function stopOf({ status, incomplete_details, output }: z.infer<typeof responseS
 
 function textOf(items: Item[]): string {
   return paragraphs(
-    items.flatMap((item) => [...item.summary, ...item.content]).map((part) => part.text ?? part.refusal),
+    ...items.flatMap((item) => [...item.summary, ...item.content]).map((part) => part.text ?? part.refusal),
   );
 }
 

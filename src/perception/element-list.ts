@@ -31,11 +31,13 @@ function middleOf(box: Box, { size, space }: Screen): string | undefined {
   return `at=${Math.round(x)},${Math.round(y)}`;
 }
 
+function shortLink(href: string, { url = '' }: Screen): string {
+  const origin = URL.canParse(url) ? new URL(url).origin : '';
+  return href.startsWith(`${origin}/`) ? href.slice(origin.length) : href;
+}
+
 function controlLine({ role, name, ref, box, value, states = [], options, href }: Element, screen: Screen): string {
-  const pageUrl = screen.url ?? '';
   const more = (options?.length ?? 0) - MOST_OPTIONS;
-  const origin = URL.canParse(pageUrl) ? new URL(pageUrl).origin : '';
-  const link = href?.startsWith(`${origin}/`) ? href.slice(origin.length) : href;
   return [
     `${role} ${quote(name, 150)} [ref=${ref}]`,
     value && `value=${quote(value, 300)}`,
@@ -46,7 +48,7 @@ function controlLine({ role, name, ref, box, value, states = [], options, href }
         .map((option) => quote(option, 60))
         .join(',')}${more > 0 ? `, ${more} more` : ''}]`,
     // An address is worth its tokens only where the name says little.
-    link && name.length < 3 && `href=${quote(link, 80)}`,
+    href && name.length < 3 && `href=${quote(shortLink(href, screen), 80)}`,
     // Only its place ties a nameless control to the screenshot.
     name === '' && middleOf(box, screen),
   ]

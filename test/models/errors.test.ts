@@ -70,6 +70,11 @@ test.each([
   expect(error.cause).toBeUndefined();
 });
 
+test("Gemini's error is read out of its array", async () => {
+  models.answer({ status: 400, body: [{ error: { code: 400, message: 'Unknown name' } }] });
+  expect((await failure('gemini/m')).message).toBe('gemini/m answered 400: Unknown name.');
+});
+
 test('a key that a server echoes is kept out of the raw reply', async () => {
   models.answer(({ headers }) => ({ status: 200, body: { choices: [{ message: { content: 'Hi' } }], headers } }));
   expect((await models.call('openai/m')).raw).toMatchObject({ headers: { authorization: 'Bearer [key]' } });

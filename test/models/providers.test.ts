@@ -65,6 +65,8 @@ test.each([
     { provider: 'anthropic', thinking: 'max' },
     { thinking: { type: 'adaptive' }, output_config: { effort: 'max' } },
   ],
+  [{ provider: 'anthropic', name: 'claude-sonnet-5-5', thinking: false }, { thinking: { type: 'between_tools' } }],
+  [{ provider: 'anthropic', name: 'claude-haiku-5-5', thinking: false }, { thinking: { type: 'disabled' } }],
   [{ provider: 'anthropic', name: 'claude-haiku-4-5', thinking: 20_000 }, { thinking: { budget_tokens: 20_000 } }],
   [{ provider: 'anthropic', name: 'claude-sonnet-4-20250514', thinking: true }, { thinking: { type: 'enabled' } }],
   [{ provider: 'anthropic' }, { system: [{ cache_control: { type: 'ephemeral' } }] }],

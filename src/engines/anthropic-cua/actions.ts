@@ -7,6 +7,8 @@ import { CLICKS, directionSchema, LOOK, modifiersOf, pairSchema, presses, wheel 
 const optionalPoint = pairSchema.nullish().transform((point) => point ?? undefined);
 /** On a pointer action, `text` names the keys to hold. */
 const pointer = z.object({ coordinate: optionalPoint, text: z.string().nullish() });
+/** Models on the older tools also write the held keys as `key`. */
+const clickSchema = pointer.extend({ key: z.string().nullish() });
 const text = z.object({ text: z.string() });
 const timed = z.object({ duration: z.number().min(0).max(300) });
 
@@ -20,8 +22,7 @@ export function readCall(call: ToolCall): Action[] {
   const member = memberOf(call);
   const click = CLICKS.get(member);
   if (click) {
-    // Models on the older tools also write the held keys as `key`.
-    const { coordinate, text, key } = pointer.extend({ key: z.string().nullish() }).parse(input);
+    const { coordinate, text, key } = clickSchema.parse(input);
     return [{ type: 'click', target: coordinate, ...click, modifiers: modifiersOf(text ?? key) }];
   }
   switch (member) {

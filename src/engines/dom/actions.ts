@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { type Action, type ActionType, MAX_WAIT_MS, type Target } from '../../contract/action.js';
+import { DIRECTIONS, scrolling } from '../action-parts.js';
 import { UnusableReply } from '../engine.js';
+import { textSchema as text } from '../json-reply.js';
 
-/** Models write a number where text is meant, and null for what they leave out. */
-const text = z.union([z.string(), z.number()]).transform(String);
+/** Models write null for what they leave out. */
 const optional = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.infer<Schema> | undefined> =>
   schema.nullish().transform((value) => value ?? undefined);
 const place = { ref: optional(text), x: optional(z.number()), y: optional(z.number()) };
 const placeSchema = z.object(place);
-const direction = z.enum(['up', 'down', 'left', 'right']);
+const direction = z.enum(DIRECTIONS);
 
 function targetOf({ ref, x, y }: z.infer<typeof placeSchema>): Target | undefined {
   if (ref) return { ref: ref.replace(/^\[?(ref=)?(.*?)\]?$/, '$2') };
@@ -85,13 +86,7 @@ export const WIRE_ACTIONS: Record<string, WireAction> = {
     'scroll',
     '"direction": "down" | "up" | "left" | "right"; optional "pages", and "ref" of anything inside the area to scroll',
     { ...place, direction: optional(direction), pages: optional(z.number().positive().max(100)) },
-    ({ direction = 'down', pages = 0.9, ...where }) => ({
-      type: 'scroll',
-      target: targetOf(where),
-      dx: { left: -pages, right: pages, up: 0, down: 0 }[direction],
-      dy: { left: 0, right: 0, up: -pages, down: pages }[direction],
-      unit: 'page',
-    }),
+    ({ direction = 'down', pages = 0.9, ...where }) => scrolling(direction, pages, targetOf(where)),
   ),
   hover: wire('move', '"ref"', place, (where) => ({ type: 'move', target: requiredTarget(where) })),
   drag: wire('drag', '"from": {"ref"}, "to": {"ref"}', { from: placeSchema, to: placeSchema }, ({ from, to }) => ({
@@ -159,11 +154,11 @@ export const WIRE_ACTIONS: Record<string, WireAction> = {
   done: wire(
     undefined,
     '"answer": what the user asked to know, or what was done; "output" if the task gives a schema',
-    { answer: z.unknown().optional(), output: z.unknown().optional() },
+    { answer: optional(z.unknown()), output: optional(z.unknown()) },
     ({ answer, output }) => ({
       type: 'done',
       answer: typeof answer === 'string' || answer === undefined ? answer : JSON.stringify(answer),
-      output: output ?? undefined,
+      output,
     }),
   ),
   fail: wire(

@@ -34,5 +34,5 @@ export function readWireAction(wire: WireAction): Action {
 /** Reads `{ thought, memory, actions }`. */
 export function readDecision(text: string, readAction: (wire: WireAction) => Action[]): Decision {
   const { thought, memory, actions } = readJsonReply(text, replySchema);
-  return { thought: thought ?? '', memory: memory ?? undefined, actions: actions.flatMap(readAction) };
+  return { thought: thought ?? '', memory: memory || undefined, actions: actions.flatMap(readAction) };
 }

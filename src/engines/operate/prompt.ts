@@ -1,6 +1,7 @@
 import type { OptionsOf } from '../../contract/engine.js';
+import { paragraphs } from '../../contract/wording.js';
 import type { Turn } from '../engine.js';
-import { describeDevice, offered, OS_NAMES, paragraphs, situationWithRecap } from '../text-conversation.js';
+import { describeDevice, offered, OS_NAMES, situationWithRecap } from '../text-conversation.js';
 import { withTask } from '../text-template.js';
 import { describePair, describeSpace } from '../text-view.js';
 import { UNTRUSTED_RULE } from '../untrusted.js';

@@ -2,12 +2,10 @@ import { z } from 'zod';
 import type { Action, Target } from '../../contract/action.js';
 import { checked, chord, typing, withWords } from '../action-parts.js';
 import { type Decision, type Turn, UnusableReply } from '../engine.js';
-import { readJsonReply } from '../json-reply.js';
+import { readJsonReply, textSchema as written } from '../json-reply.js';
 import { describeSpace, markCentre } from '../text-view.js';
-import { splitThinking } from '../thinking-tags.js';
 
 const thought = z.string().nullish();
-const written = z.union([z.string(), z.number()]).transform(String);
 const click = z.object({
   operation: z.literal('click'),
   thought,
@@ -75,7 +73,7 @@ function toAction(operation: z.infer<typeof operationSchema>, screen: Screen): A
 }
 
 export function readReply(text: string, screen: Screen): Decision {
-  const operations = readJsonReply(splitThinking(text).rest, replySchema);
+  const operations = readJsonReply(text, replySchema);
   const thoughts = operations.flatMap((operation) => operation.thought || []).join(' ');
   const actions = operations.map((operation) => toAction(operation, screen));
   return { thought: thoughts, actions: checked(withWords(actions, thoughts)) };

@@ -1,11 +1,12 @@
 import { type Action, MAX_ACTIONS_A_TURN } from '../../contract/action.js';
 import type { OptionsOf } from '../../contract/engine.js';
 import type { Point } from '../../contract/geometry.js';
+import { paragraphs } from '../../contract/wording.js';
 import { checked, joinDrags, withWords } from '../action-parts.js';
 import { type Block, sentinelAction, splitBlocks } from '../code-blocks.js';
 import { type Engine, type Turn, UnusableReply } from '../engine.js';
 import type { Value } from '../python/values.js';
-import { conversation, paragraphs, refuseGrounder, situationWithRecap } from '../text-conversation.js';
+import { conversation, refuseGrounder, situationWithRecap } from '../text-conversation.js';
 import { withTask } from '../text-template.js';
 import { markCentre, textView } from '../text-view.js';
 import { splitThinking } from '../thinking-tags.js';

@@ -1,7 +1,8 @@
 import type { ActionType } from '../../contract/action.js';
 import type { OptionsOf } from '../../contract/engine.js';
+import { paragraphs } from '../../contract/wording.js';
 import type { Turn } from '../engine.js';
-import { describeDevice, offered, paragraphs } from '../text-conversation.js';
+import { describeDevice, offered } from '../text-conversation.js';
 import { describeSpace } from '../text-view.js';
 import { UNTRUSTED_RULE } from '../untrusted.js';
 

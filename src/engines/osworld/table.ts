@@ -1,4 +1,5 @@
-import { countTokens } from 'gpt-tokenizer/encoding/cl100k_base';
+import { createRequire } from 'node:module';
+import type * as Tokenizer from 'gpt-tokenizer/encoding/cl100k_base';
 import { clip } from '../../contract/describe.js';
 import type { Element } from '../../contract/observation.js';
 import { scaleBox } from '../../perception/coordinates.js';
@@ -25,6 +26,8 @@ function leadingCells({ native, role, name, value }: Element): string[] {
 }
 
 function table(header: string[], rows: string[][], maxTokens: number): string {
+  // Loaded here, since it is large and a run that sees screenshots alone has no use for it.
+  const { countTokens }: typeof Tokenizer = createRequire(import.meta.url)('gpt-tokenizer/encoding/cl100k_base');
   const lines: string[] = [];
   let left = maxTokens - countTokens(CUT_MARK);
   for (const row of [header, ...rows]) {

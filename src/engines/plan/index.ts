@@ -3,6 +3,7 @@ import type { Action } from '../../contract/action.js';
 import { MEMORY_RULE, turnParts } from '../dom/prompt.js';
 import { readDecision, readWireAction } from '../dom/reply.js';
 import { type Engine, UnusableReply } from '../engine.js';
+import { textSchema } from '../json-reply.js';
 import { pageView } from '../page-view.js';
 import { UNTRUSTED_RULE } from '../untrusted.js';
 
@@ -31,10 +32,7 @@ const subtaskSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('loop'),
     task,
-    values: z
-      .array(z.union([z.string(), z.number()]).transform(String))
-      .min(1)
-      .max(100),
+    values: z.array(textSchema).min(1).max(100),
     links: z.boolean().nullish(),
   }),
 ]);

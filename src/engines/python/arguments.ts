@@ -48,7 +48,8 @@ export class Arguments {
   text(name: string): string | undefined {
     const value = this.get(name);
     if (value === undefined || typeof value === 'string') return value;
-    if (typeof value === 'number') return String(value);
+    // A longer number has lost its last digits.
+    if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return String(value);
     throw this.error(`needs a string as ${name}, not ${kindOf(value)}`);
   }
 

@@ -1,3 +1,4 @@
+import { SENTINEL } from '../code-blocks.js';
 import { UnusableReply } from '../engine.js';
 import { dottedName, evaluate, evaluateCall, evaluateList, type Scope } from './expressions.js';
 import { applyOperator } from './operators.js';
@@ -7,8 +8,6 @@ import { Budget, type Call, toItems, type Value } from './values.js';
 const MAX_CALLS = 1000;
 /** Follows the calls in the body of `with f():`, as `f.exit`. */
 export const EXIT = '.exit';
-/** A name that stands alone as a statement, and is reported like a call. */
-const SENTINEL = /^(WAIT|DONE|FAIL)$/;
 
 interface Reading extends Scope {
   record(call: Call, node: Node): void;
@@ -74,6 +73,7 @@ function readExpression(node: Node, reading: Reading): void {
   const [expression, extra] = node.children;
   if (!expression || extra) throw unsupported(node);
   if (expression.kind === 'CallExpression') reading.record(evaluateCall(expression, reading), expression);
+  // A sentinel that stands alone is reported like a call.
   else if (SENTINEL.test(expression.text))
     reading.record({ name: expression.text, args: [], keywords: new Map() }, expression);
   // A string that stands alone is a comment. Any other value would look like an action and do nothing.

@@ -1,7 +1,7 @@
 import type { EngineOptions } from '../../contract/engine.js';
+import { paragraphs } from '../../contract/wording.js';
 import { type Grounder, UnusableReply } from '../engine.js';
 import { NUMBER, pointInText } from '../point-text.js';
-import { paragraphs } from '../text-conversation.js';
 import { fillTemplate } from '../text-template.js';
 import { textView } from '../text-view.js';
 import { splitThinking } from '../thinking-tags.js';

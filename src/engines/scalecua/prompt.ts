@@ -1,9 +1,10 @@
 import type { ActionType } from '../../contract/action.js';
 import type { OptionsOf } from '../../contract/engine.js';
 import type { ModelRequest } from '../../contract/message.js';
+import { paragraphs } from '../../contract/wording.js';
 import type { EngineSetup, LogEntry, Turn } from '../engine.js';
 import { stepsTaken } from '../feedback.js';
-import { describeDevice, offered, paragraphs, situation } from '../text-conversation.js';
+import { describeDevice, offered, situation } from '../text-conversation.js';
 import { fillTemplate, holdsTask, placeholdersIn, taskValues } from '../text-template.js';
 import { describeSpace } from '../text-view.js';
 import { screenshotOf, textParts } from '../tool-use/conversation.js';

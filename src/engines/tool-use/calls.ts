@@ -3,6 +3,7 @@ import { type Action, actionSchema, MAX_ACTIONS_A_TURN, type PerformedAction } f
 import { ActionError } from '../../contract/errors.js';
 import type { ToolCall } from '../../contract/message.js';
 import { parseChord } from '../../contract/keys.js';
+import { DIRECTIONS, MAX_NOTCHES } from '../action-parts.js';
 import { type Turn, UnusableReply } from '../engine.js';
 import { fence } from '../untrusted.js';
 
@@ -18,7 +19,7 @@ export interface Answered {
 export const LOOK: Action = { type: 'wait', ms: 0 };
 
 export const pairSchema = z.tuple([z.number(), z.number()]).transform(([x, y]) => ({ x, y }));
-export const directionSchema = z.enum(['up', 'down', 'left', 'right']);
+export const directionSchema = z.enum(DIRECTIONS);
 
 /** The clicks that Claude's and Yutori's tools both have. */
 export const CLICKS = new Map<string, { button?: 'right' | 'middle'; count?: number }>([
@@ -33,7 +34,7 @@ export function wheel(
   direction: z.infer<typeof directionSchema>,
   notches: number,
 ): { dx: number; dy: number; unit: 'notch' } {
-  const signed = direction === 'up' || direction === 'left' ? -notches : notches;
+  const signed = Math.min(notches, MAX_NOTCHES) * (direction === 'up' || direction === 'left' ? -1 : 1);
   const isVertical = direction === 'up' || direction === 'down';
   return { dx: isVertical ? 0 : signed, dy: isVertical ? signed : 0, unit: 'notch' };
 }

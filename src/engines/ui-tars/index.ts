@@ -1,12 +1,12 @@
 import type { OptionsOf } from '../../contract/engine.js';
 import type { Coordinates } from '../../contract/model.js';
+import { paragraphs } from '../../contract/wording.js';
 import type { Engine, EngineSetup, Turn } from '../engine.js';
 import {
   conversation,
   describeDevice,
   MAX_TURNS,
   offered,
-  paragraphs,
   refuseGrounder,
   situationWithRecap,
 } from '../text-conversation.js';

@@ -3,6 +3,7 @@ import type { Action, Target } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { ToolCall } from '../../contract/message.js';
 import type { Element } from '../../contract/observation.js';
+import { textSchema } from '../json-reply.js';
 import { CLICKS, directionSchema, LOOK, modifiersOf, pairSchema, presses, wheel } from '../tool-use/calls.js';
 
 /** With a ref, the model can leave the coordinates empty. */
@@ -46,7 +47,7 @@ function scrollOf(input: unknown, elements: Element[]): Action {
 
 function setValue(input: unknown, elements: Element[]): Action {
   const { ref, value } = z
-    .object({ ref: z.string(), value: z.union([z.string(), z.number(), z.boolean()]).transform(String) })
+    .object({ ref: z.string(), value: z.union([textSchema, z.boolean().transform(String)]) })
     .parse(input);
   const element = elements.find((candidate) => candidate.ref === ref);
   if (element?.options) return { type: 'select', target: { ref }, option: value };
