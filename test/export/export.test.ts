@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { crosses } from '../../src/client/export/drawing.js';
+import { drawActions } from '../../src/client/export/drawing.js';
 import { useProduct } from '../support/product.js';
 import { latch, serveSite } from '../support/site.js';
 import { COLOURS, storeRun } from '../support/stored-run.js';
@@ -87,16 +87,18 @@ test('scalecua has a list of calls for each step, and the screen before it', asy
   expect(await pixel(join(json.path, 'draw_step-1.png'), 2, 2)).toEqual(near(COLOURS[1]));
 });
 
-test('a cross is drawn on its point, anywhere on or off the screen', async () => {
+test('a cross is drawn on its point, anywhere on or off the screen', () => {
   const size = { width: 60, height: 40 };
   const part = fc.integer({ min: -40, max: 100 });
-  const onPoint = async (x, y) => {
-    const marks = crosses([ok({ type: 'click', target: { x, y } })], 1, size);
-    const image = sharp({ create: { ...size, channels: 3, background: '#000' } });
-    const drawn = await image.composite(marks).removeAlpha().raw().toBuffer();
-    if (x >= 0 && x < size.width && y >= 0 && y < size.height) expect(drawn[(y * size.width + x) * 3]).toBe(255);
+  const onPoint = (x, y) => {
+    const data = Buffer.alloc(size.width * size.height * 3);
+    drawActions({ ...size, data }, [ok({ type: 'click', target: { x, y } })], 1);
+    const red = [...data.keys()].filter((byte) => data[byte] === 255).map((byte) => byte / 3);
+    if (x >= 0 && x < size.width && y >= 0 && y < size.height) expect(red).toContain(y * size.width + x);
+    // Nothing wraps round to the other side.
+    expect(red.filter((place) => Math.abs((place % size.width) - x) > 11)).toEqual([]);
   };
-  await fc.assert(fc.asyncProperty(part, part, onPoint), {
+  fc.assert(fc.property(part, part, onPoint), {
     seed: 7,
     numRuns: 60,
     examples: [

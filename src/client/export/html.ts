@@ -3,8 +3,9 @@ import type { BlobId } from '../../contract/blob.js';
 import type { Job } from '../../contract/job.js';
 import type { RunFile, RunSummary } from '../../contract/run.js';
 import type { Step } from '../../contract/step.js';
+import { inOrder } from '../../local/in-order.js';
 import { viewerPage } from './page.js';
-import { inOrder, type Source } from './source.js';
+import type { Source } from './source.js';
 
 const MOST_FILE_BYTES = 25_000_000;
 

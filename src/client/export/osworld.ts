@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import sharp from 'sharp';
 import { z } from 'zod';
 import type { PerformedAction } from '../../contract/action.js';
 import { describeAction } from '../../contract/describe.js';
@@ -7,9 +6,11 @@ import type { Point, Size } from '../../contract/geometry.js';
 import { assistantMessageSchema } from '../../contract/message.js';
 import type { Step } from '../../contract/step.js';
 import { oneLine } from '../../contract/wording.js';
+import { inOrder } from '../../local/in-order.js';
+import { saveScreenshot } from './drawing.js';
 import { placeOf } from './place.js';
 import { distanceOf, keysOf } from './pyautogui-terms.js';
-import { actionsTaken, inOrder, recordingsOf, type Source } from './source.js';
+import { actionsTaken, IMAGES_AT_ONCE, recordingsOf, type Source } from './source.js';
 import { writeVideo } from './video.js';
 
 const SENTINELS: Partial<Record<PerformedAction['type'], string>> = { done: 'DONE', fail: 'FAIL', wait: 'WAIT' };
@@ -90,7 +91,7 @@ async function linesOf(source: Source, step: Step, folder: string): Promise<obje
   // A step that waited for a person has no screen after it but the next step's.
   const after = step.screenshotAfter ?? source.steps[step.index]?.screenshot ?? step.screenshot;
   const file = after && `step_${step.index}_${timestamp}.png`;
-  if (after && file) await sharp(await source.run.blob(after)).toFile(join(folder, file));
+  if (after && file) await saveScreenshot(source, after, join(folder, file));
   const response = await responseOf(source, step);
   return actions.map((action) => {
     const done = action.type === 'done' || action.type === 'fail' ? !step.subtask : false;
@@ -110,5 +111,5 @@ async function linesOf(source: Source, step: Step, folder: string): Promise<obje
 /** Writes the screenshots and any recording, and gives the lines of `traj.jsonl`: one for each action. */
 export async function* osworldLines(source: Source, folder: string): AsyncGenerator<object[]> {
   if (recordingsOf(source).length > 0) await writeVideo(source, join(folder, 'recording.mp4'));
-  yield* inOrder(source.steps, (step) => linesOf(source, step, folder));
+  yield* inOrder(source.steps, (step) => linesOf(source, step, folder), IMAGES_AT_ONCE);
 }

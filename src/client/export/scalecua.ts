@@ -4,10 +4,11 @@ import { type ActionOf, actionSchema, type PerformedAction } from '../../contrac
 import type { Point, Size } from '../../contract/geometry.js';
 import type { PlatformName } from '../../contract/platform.js';
 import type { Step } from '../../contract/step.js';
-import { crosses } from './drawing.js';
+import { inOrder } from '../../local/in-order.js';
+import { drawActions, pixelsOf, savePixels } from './drawing.js';
 import { placeOf } from './place.js';
 import { distanceOf, keysOf } from './pyautogui-terms.js';
-import { actionsTaken, inOrder, type Source } from './source.js';
+import { actionsTaken, IMAGES_AT_ONCE, type Source } from './source.js';
 
 interface Call {
   name: string;
@@ -107,21 +108,18 @@ function callsOf(action: PerformedAction, size: Size, platform: PlatformName): C
 
 async function writeImages({ run }: Source, step: Step, folder: string): Promise<void> {
   if (!step.screenshot) return;
-  const bytes = await run.blob(step.screenshot);
   const name = `step-${step.index - 1}.png`;
-  const pixels = await sharp(bytes).toFile(join(folder, name));
-  const marks = crosses(actionsTaken(step), pixels.width / step.size.width, pixels);
-  if (marks.length > 0)
-    await sharp(bytes)
-      .composite(marks)
-      .removeAlpha()
-      .toFile(join(folder, `draw_${name}`));
+  const pixels = await pixelsOf(sharp(await run.blob(step.screenshot)));
+  await savePixels(pixels, join(folder, name));
+  if (drawActions(pixels, actionsTaken(step), pixels.width / step.size.width))
+    await savePixels(pixels, join(folder, `draw_${name}`));
 }
 
 /** Writes the screenshots, and gives the lines of `action.jsonl`: for each step, the list of its calls. */
 export function scalecuaLines(source: Source, folder: string): AsyncGenerator<object[]> {
-  return inOrder(source.steps, async (step) => {
+  async function linesOf(step: Step): Promise<object[]> {
     await writeImages(source, step, folder);
     return [actionsTaken(step).flatMap((action) => callsOf(action, step.size, source.job.platform.name))];
-  });
+  }
+  return inOrder(source.steps, linesOf, IMAGES_AT_ONCE);
 }

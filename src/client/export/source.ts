@@ -6,7 +6,8 @@ import type { Job } from '../../contract/job.js';
 import type { RunFile, RunRecord, RunSummary } from '../../contract/run.js';
 import type { Step } from '../../contract/step.js';
 
-const AT_ONCE = 8;
+/** Enough to keep sharp's threads busy, and few enough to hold decoded. */
+export const IMAGES_AT_ONCE = 8;
 
 /** What exports need of a run's handle. */
 export interface ReadableRun {
@@ -40,13 +41,4 @@ export function actionsTaken({ actions }: Step): PerformedAction[] {
 /** One for each session that the run had. */
 export function recordingsOf({ job, summary }: Source): RunFile[] {
   return job.record ? summary.files.filter(({ name }) => name === 'recording.mp4') : [];
-}
-
-/** Works on a few items at once and gives the results in order, so that memory does not grow with the run. */
-export async function* inOrder<Item, Result>(
-  items: Item[],
-  work: (item: Item) => Promise<Result>,
-): AsyncGenerator<Result> {
-  for (let first = 0; first < items.length; first += AT_ONCE)
-    yield* await Promise.all(items.slice(first, first + AT_ONCE).map(work));
 }

@@ -11,13 +11,14 @@ import type { Size } from '../../contract/geometry.js';
 import type { RunFile } from '../../contract/run.js';
 import type { Step } from '../../contract/step.js';
 import { oneLine } from '../../contract/wording.js';
+import { inOrder } from '../../local/in-order.js';
 import { findOnPath, runQuietly } from '../../local/programs.js';
-import { crosses, layer } from './drawing.js';
-import { actionsTaken, inOrder, recordingsOf, type Source } from './source.js';
+import { drawActions, type Pixels, pixelsOf } from './drawing.js';
+import { actionsTaken, IMAGES_AT_ONCE, recordingsOf, type Source } from './source.js';
 
 const LONGEST_SIDE = 1280;
 const CAPTION = { height: 40, fontSize: 16, letterWidth: 8.5, margin: 12 };
-const ENCODE = '-vf scale=out_range=tv -pix_fmt yuv420p -c:v libx264 -preset superfast -tune stillimage'.split(' ');
+const ENCODE = '-pix_fmt yuv420p -colorspace smpte170m -c:v libx264 -preset ultrafast'.split(' ');
 
 interface Frame {
   step: Step;
@@ -54,21 +55,26 @@ function canvasFor({ width, height }: Size): Size {
   return { width: even(width), height: even(height) };
 }
 
-async function draw({ run }: Source, { step, screenshot, caption, isMarked }: Frame, canvas: Size): Promise<Buffer> {
-  const scale = Math.min(canvas.width / step.size.width, canvas.height / step.size.height);
-  const text = oneLine(caption, Math.floor((canvas.width - 2 * CAPTION.margin) / CAPTION.letterWidth))
+function drawCaption(caption: string, width: number): Promise<Pixels> {
+  const text = oneLine(caption, Math.floor((width - 2 * CAPTION.margin) / CAPTION.letterWidth))
     .replaceAll(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, ' ')
     .replaceAll(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-  const words = layer(
-    { x: 0, y: canvas.height, width: canvas.width, height: CAPTION.height },
-    `<text x="${CAPTION.margin}" y="${canvas.height + 26}" font-family="sans-serif" font-size="${CAPTION.fontSize}" fill="#fff">${text}</text>`,
-  );
-  return sharp(await run.blob(screenshot))
-    .resize({ ...canvas, fit: 'contain', position: 'left top' })
-    .extend({ bottom: CAPTION.height, background: '#16181d' })
-    .composite([...crosses(isMarked ? actionsTaken(step) : [], scale, canvas), words])
-    .jpeg({ quality: 90, optimiseCoding: false })
-    .toBuffer();
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${CAPTION.height}">
+<rect width="100%" height="100%" fill="#16181d"/>
+<text x="${CAPTION.margin}" y="26" font-family="sans-serif" font-size="${CAPTION.fontSize}" fill="#fff">${text}</text></svg>`;
+  return pixelsOf(sharp(Buffer.from(svg)));
+}
+
+/** The raw pixels of each frame: its screen, and under that its caption. */
+async function* draw({ run }: Source, frames: Frame[], canvas: Size): AsyncGenerator<Uint8Array> {
+  async function partsOf({ step, screenshot, caption, isMarked }: Frame): Promise<Uint8Array[]> {
+    const fitted = sharp(await run.blob(screenshot)).resize({ ...canvas, fit: 'contain', position: 'left top' });
+    const [screen, words] = await Promise.all([pixelsOf(fitted), drawCaption(caption, canvas.width)]);
+    const scale = Math.min(canvas.width / step.size.width, canvas.height / step.size.height);
+    if (isMarked) drawActions(screen, actionsTaken(step), scale);
+    return [screen.data, words.data];
+  }
+  for await (const parts of inOrder(frames, partsOf, IMAGES_AT_ONCE)) yield* parts;
 }
 
 async function joinRecordings({ run }: Source, recordings: RunFile[], path: string): Promise<void> {
@@ -92,9 +98,6 @@ export async function writeVideo(source: Source, path: string): Promise<void> {
   const frames = framesOf(source);
   if (!frames[0]) throw new UsageError(`The run ${source.summary.id} has no screenshots to make a video of.`);
   const canvas = canvasFor(frames[0].step.size);
-  const input = ['-f', 'image2pipe', '-framerate', '1', '-c:v', 'mjpeg', '-i', 'pipe:0'];
-  await ffmpegTo(path)(
-    [...input, ...ENCODE],
-    inOrder(frames, (frame) => draw(source, frame, canvas)),
-  );
+  const input = `-f rawvideo -pix_fmt rgb24 -s ${canvas.width}x${canvas.height + CAPTION.height} -framerate 1 -i pipe:0`;
+  await ffmpegTo(path)([...input.split(' '), ...ENCODE], draw(source, frames, canvas));
 }
