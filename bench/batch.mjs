@@ -2,10 +2,8 @@
 //                                                worker about every SECONDS (0 for never)
 // node bench/batch.mjs history [ROWS]            measures what a batch of ROWS puts into Temporal
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, loadavg, tmpdir } from 'node:os';
+import { rmSync, writeFileSync } from 'node:fs';
+import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import proto from '@temporalio/proto';
@@ -15,14 +13,10 @@ import { startPortal } from '../demo/portal.mjs';
 import { hostFolder, hostProcess } from '../dist/host/process.js';
 import { connect } from '../dist/index.js';
 import { embeddedServerProcess } from '../dist/temporal/embedded.js';
-import { stopBackground } from '../dist/workers/stop.js';
+import { family, memoryMb } from './rig/processes.mjs';
+import { inScratch } from './rig/scratch.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), 'sh-bench-'));
-const write = (name, content) => {
-  writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
-  return name;
-};
 
 /** The tests' scripted model. Loading it also clears the machine's keys and endpoints. */
 async function loadSupport() {
@@ -49,55 +43,46 @@ async function loadSupport() {
 }
 
 const { startModelServer, portalAgent, portalJob, SECRETS } = await loadSupport();
-process.env.STEADYHAND_HOME = join(folder, 'home');
 const model = await startModelServer(portalAgent);
-const client = await connect();
-const batch = client.batch('bench');
 
-/** Resident megabytes of a process and those under it. Pages that they share are counted for each. */
-function megabytes(pid, withChildren = false) {
-  const table = execFileSync('ps', ['-eo', 'pid=,ppid=,rss='], { encoding: 'utf8' });
-  const all = table
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/).map(Number));
-  const found = all.filter(([own]) => own === pid);
-  if (withChildren) for (const [parent] of found) found.push(...all.filter((row) => row[1] === parent));
-  return Math.round(found.reduce((sum, row) => sum + row[2], 0) / 1024);
+function rowsFile({ folder }, lines) {
+  writeFileSync(join(folder, 'rows.csv'), lines.join('\n'));
+  return 'rows.csv';
 }
 
 /** Calls the command until it ends by itself. */
-async function runBatch(args, total, killSeconds) {
+async function runBatch({ steadyhand, batch }, args, total, killSeconds) {
   const samples = [];
   let worker;
   let kills = 0;
   const sampler = setInterval(async () => {
     const ended = (await batch.exists()) ? (await batch.status()).ended : 0;
-    const host = hostProcess(hostFolder('local'))?.pid;
-    const server = megabytes(embeddedServerProcess()?.pid);
+    const [host, ...browser] = family([hostProcess(hostFolder('local'))?.pid]);
+    const memoryOf = (pid) => memoryMb([{ pid }]);
     samples.push({
       ended,
-      worker: megabytes(worker.pid),
-      host: megabytes(host),
-      browser: megabytes(host, true) - megabytes(host),
-      server,
+      worker: memoryOf(worker.pid),
+      host: memoryOf(host?.pid),
+      browser: memoryMb(browser),
+      server: memoryOf(embeddedServerProcess()?.pid),
     });
     if (samples.length % 10 === 0) console.error(JSON.stringify(samples.at(-1)));
   }, 3000);
   const startedAt = Date.now();
   for (; ; kills++) {
-    const command = [here('../dist/cli/main.js'), 'batch', ...args, '--id', batch.id];
-    worker = spawn(process.execPath, command, { cwd: folder, env: { ...process.env, ...model.env }, stdio: 'ignore' });
-    const timer = killSeconds > 0 && setTimeout(() => worker.kill('SIGKILL'), killSeconds * 2000 * Math.random());
-    const [, signal] = await once(worker, 'exit');
+    const { child, done } = steadyhand('batch', ...args, '--id', batch.id);
+    worker = child;
+    const timer = killSeconds > 0 && setTimeout(() => child.kill('SIGKILL'), killSeconds * 2000 * Math.random());
+    // It exits 1 if a row did not complete, and the caller checks each row.
+    await done.catch((error) => assert.equal(child.exitCode, 1, error));
     clearTimeout(timer);
-    if (!signal) break;
+    if (!child.signalCode) break;
   }
   clearInterval(sampler);
   const minutes = (Date.now() - startedAt) / 60_000;
   const { ended } = await batch.status();
   console.log(`${ended} rows in ${minutes.toFixed(1)} min, ${(ended / minutes).toFixed(1)} a minute; ${kills} kills`);
-  console.log(`${cpus().length} cores, load ${loadavg()[2].toFixed(1)}. Peak resident MB in each fifth of the rows:`);
+  console.log(`${cpus().length} cores, load ${loadavg()[2].toFixed(1)}. Peak MB (PSS) in each fifth of the rows:`);
   const peak = (fifth, part) =>
     Math.max(
       0,
@@ -109,13 +94,13 @@ async function runBatch(args, total, killSeconds) {
     );
 }
 
-async function portal(others = 500, killSeconds = 30) {
+async function portal(scratch, others = 500, killSeconds = 30) {
   const site = await startPortal();
   const wanted = invoices.slice(-(others + 1));
-  const rows = write('rows.csv', `number,order\n${wanted.map(({ number }) => `${number},PO-0${number}`).join('\n')}`);
-  const job = ['-f', write('job.json', portalJob(site.url)), '--secrets', write('secrets.json', SECRETS)];
-  await runBatch([...job, rows, '--learn', '--key', 'number'], wanted.length, killSeconds).finally(site.close);
-  const results = await batch.rows();
+  const rows = rowsFile(scratch, ['number,order', ...wanted.map(({ number }) => `${number},PO-0${number}`)]);
+  const job = ['-f', scratch.file('job.json', portalJob(site.url)), '--secrets', scratch.file('secrets.json', SECRETS)];
+  await runBatch(scratch, [...job, rows, '--learn', '--key', 'number'], wanted.length, killSeconds).finally(site.close);
+  const results = await scratch.batch.rows();
   for (const [index, { number, cents }] of wanted.entries()) {
     assert.equal(results[index].status, 'completed', `${number}: ${results[index].reason}`);
     assert.deepEqual(site.submissions(number), [{ order: `PO-0${number}`, centre: 'Operations' }]);
@@ -128,17 +113,12 @@ async function portal(others = 500, killSeconds = 30) {
 }
 
 /** Each row is a real child run that is refused at its start, so that no browser is needed. */
-async function history(total = 10_000) {
+async function history(scratch, total = 10_000) {
+  const { client, batch } = scratch;
   const note = 'x'.repeat(500);
-  const rows = write(
-    'rows.csv',
-    `url,note\n${Array.from({ length: total }, (_, row) => `nowhere-${row},${note}`).join('\n')}`,
-  );
-  await runBatch(
-    ['-f', write('job.json', { task: 'File {{note}}.', model: 'openai/scripted' }), rows, '--concurrency', '50'],
-    total,
-    0,
-  );
+  const rows = rowsFile(scratch, ['url,note', ...Array.from({ length: total }, (_, row) => `nowhere-${row},${note}`)]);
+  const job = scratch.file('job.json', { task: 'File {{note}}.', model: 'openai/scripted' });
+  await runBatch(scratch, ['-f', job, rows, '--concurrency', '50'], total, 0);
   const results = await batch.rows();
   assert.equal(results.filter(({ id, reason }) => id && reason.includes('must start with http')).length, total);
   const { History, HistoryEvent } = proto.temporal.api.history.v1;
@@ -160,10 +140,12 @@ async function history(total = 10_000) {
 }
 
 const [name = 'portal', ...numbers] = process.argv.slice(2);
-try {
-  await { portal, history }[name](...numbers.map(Number));
-} finally {
-  await Promise.all([client.close(), model.close()]);
-  await stopBackground();
-  rmSync(folder, { recursive: true, force: true });
-}
+await inScratch(undefined, async (scratch) => {
+  Object.assign(scratch.env, model.env);
+  process.env.STEADYHAND_HOME = scratch.env.STEADYHAND_HOME = join(scratch.folder, 'home');
+  const client = await connect();
+  const measure = { portal, history }[name];
+  await measure({ ...scratch, client, batch: client.batch('bench') }, ...numbers.map(Number)).finally(() =>
+    client.close(),
+  );
+}).finally(() => model.close());

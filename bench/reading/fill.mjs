@@ -15,7 +15,12 @@ export async function scrolledScreens(page) {
   const screens = [];
   for (const path of ['/invoices', '/invoices/1001', '/invoices?page=2', '/login']) {
     await page.goto(portal.url + path);
-    screens.push(await sharp(await page.screenshot()).removeAlpha().raw().toBuffer());
+    screens.push(
+      await sharp(await page.screenshot())
+        .removeAlpha()
+        .raw()
+        .toBuffer(),
+    );
   }
   await portal.close();
   const strip = Buffer.concat(screens);
@@ -23,7 +28,9 @@ export async function scrolledScreens(page) {
   return (index) => {
     const top = (index * 137) % (SIZE.height * (screens.length - 1));
     const pixels = strip.subarray(top * line, (top + SIZE.height) * line);
-    return sharp(pixels, { raw: { ...SIZE, channels: 3 } }).jpeg({ optimiseCoding: false }).toBuffer();
+    return sharp(pixels, { raw: { ...SIZE, channels: 3 } })
+      .jpeg({ optimiseCoding: false })
+      .toBuffer();
   };
 }
 
