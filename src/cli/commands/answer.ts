@@ -13,6 +13,7 @@ export const answerCommand = new Command('answer')
     const run = (await openClient()).run(id);
     const { waiting } = await run.status();
     const answer = text === '-' ? (await readAll(process.stdin)).replace(/\r?\n$/, '') : text;
-    await run.answer(answer, { step: flags.step, request: waiting?.id, secret: flags.secret });
+    // No question has an empty id, so one that came while the answer was being read does not get it.
+    await run.answer(answer, { step: flags.step, request: waiting?.id ?? '', secret: flags.secret });
     print(flags, { id, request: waiting }, () => `Answered at step ${waiting?.step}. ${waiting?.message}`);
   });

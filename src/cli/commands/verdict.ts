@@ -7,12 +7,12 @@ function verdictCommand(verdict: 'approve' | 'deny', description: string): Comma
     .description(description)
     .argument('<ID>')
     .argument('[REASON]', 'the model is told')
-    .option('--reason <TEXT>', 'the same')
     .option('--step <N>', 'only if the request is of this step', wholeNumber)
-    .action(async (id: string, reason: string | undefined, flags: JsonFlag & { step?: number; reason?: string }) => {
+    .action(async (id: string, reason: string | undefined, flags: JsonFlag & { step?: number }) => {
       const run = (await openClient()).run(id);
       const { waiting } = await run.status();
-      await run[verdict]({ step: flags.step, request: waiting?.id, reason: reason ?? flags.reason });
+      // No request has an empty id, so one that comes only now is not released.
+      await run[verdict]({ step: flags.step, request: waiting?.id ?? '', reason });
       print(
         flags,
         { id, verdict, request: waiting },
