@@ -6,6 +6,7 @@ export { type Client, type ConnectOptions, connect } from './client/client.js';
 export type { ListOptions } from './client/listing.js';
 export type { ExportFormat } from './client/export/formats.js';
 export type { BatchJob, BatchOptions, BatchRows } from './client/prepare-batch.js';
+export type { Pruned } from './client/prune.js';
 export type { RunEvent, RunHandle, VerdictOptions } from './client/run-handle.js';
 export type { Action, ActionResult, PerformedAction, Target } from './contract/action.js';
 export type { BatchSummary, ModelSummary, RowResult } from './contract/batch.js';

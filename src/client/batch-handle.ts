@@ -4,12 +4,13 @@ import { runCount } from '../contract/batch-runs.js';
 import { NotFoundError, UsageError } from '../contract/errors.js';
 import type { Recipe } from '../contract/recipe.js';
 import { hasEnded } from '../contract/run.js';
+import { mapInOrder, range } from '../local/in-order.js';
 import type { StoredBatch } from '../store/stored-batch.js';
 import { summarizeBatch } from './batch-summary.js';
 import type { Client } from './client.js';
+import type { RunHandle } from './run-handle.js';
 import { currentResult } from './summary.js';
 
-const READ_AT_ONCE = 50;
 const POLL_MS = 200;
 
 /** One batch, open or ended. It holds nothing but the id. */
@@ -38,9 +39,10 @@ export class BatchHandle {
     return summarizeBatch(await this.record(), await this.stored.ledger());
   }
 
-  /** Where each run stands, in the order of the rows. `from` is an `index`, and counts from 1. */
+  /** Where each run stands, in the order of the rows. `from` is an `index`, and counts from 1. Empty once pruned. */
   async rows({ from = 1, limit = Infinity }: { from?: number; limit?: number } = {}): Promise<RowResult[]> {
     const [record, ledger] = await Promise.all([this.record(), this.stored.ledger()]);
+    if (record.pruned) return [];
     const read = async (index: number): Promise<RowResult> => {
       const open = ledger?.open.find((row) => row.index === index && !row.problem);
       if (!open)
@@ -52,13 +54,7 @@ export class BatchHandle {
       const result = await currentResult(run, await run.state());
       return rowResultSchema.parse({ ...blank, ...result, attempt: open.attempt });
     };
-    const last = Math.min(runCount(record), from + limit - 1);
-    const rows: RowResult[] = [];
-    for (let first = Math.max(1, from); first <= last; first += READ_AT_ONCE) {
-      const length = Math.min(READ_AT_ONCE, last - first + 1);
-      rows.push(...(await Promise.all(Array.from({ length }, (_, offset) => read(first + offset)))));
-    }
-    return rows;
+    return mapInOrder(range(Math.max(1, from), Math.min(runCount(record), from + limit - 1)), read);
   }
 
   /** Where the batch stands, each time that changes. The last is its result. */
@@ -91,18 +87,28 @@ export class BatchHandle {
 
   /** The recipe that the rows play, with its repairs. */
   async recipe(): Promise<Recipe> {
+    if ((await this.record()).pruned) throw new UsageError(`The batch ${this.id} has been pruned.`);
     const blob = (await this.stored.ledger())?.recipe?.blob;
     if (!blob) throw new NotFoundError(`The batch ${this.id} has no recipe.`);
     return this.stored.recipe(blob);
   }
 
+  /** Pauses the open rows, and starts no other until `resume`. It needs no worker. */
+  async pause(): Promise<void> {
+    await this.mark({ paused: true });
+    await this.steerRows((run) => run.pause());
+  }
+
+  async resume(): Promise<void> {
+    if (!(await this.record()).paused) return;
+    await this.steerRows((run) => run.resume());
+    await this.stored.saveRecord({ ...(await this.record()), paused: undefined });
+  }
+
   /** Cancels the open rows, and starts no other. It needs no worker. */
   async cancel(): Promise<void> {
-    const { status, open } = await this.status();
-    if (hasEnded(status)) throw new UsageError(`The batch ${this.id} has already ended as ${status}.`);
-    await this.stored.saveRecord({ ...(await this.record()), cancelled: true });
-    // The batch does this too, but a worker that comes back might send a row's next action first.
-    await Promise.allSettled(open.map(({ id }) => this.client.run(id).cancel()));
+    await this.mark({ cancelled: true, paused: undefined });
+    await this.steerRows((run) => run.cancel());
   }
 
   /** @internal */
@@ -115,6 +121,22 @@ export class BatchHandle {
   async closed(signal = new AbortController().signal): Promise<void> {
     const [temporal, { workflowLeft }] = await Promise.all([this.client.temporal(), import('./batch-execution.js')]);
     await workflowLeft(temporal, this.id, signal);
+  }
+
+  private async mark(fields: Pick<BatchRecord, 'paused' | 'cancelled'>): Promise<void> {
+    const { status } = await this.status();
+    if (hasEnded(status)) throw new UsageError(`The batch ${this.id} has already ended as ${status}.`);
+    await this.stored.saveRecord({ ...(await this.record()), ...fields });
+  }
+
+  /** The batch does this too, but a worker that comes back might send a row's next action first. */
+  private async steerRows(send: (run: RunHandle) => Promise<void>): Promise<void> {
+    await mapInOrder((await this.status()).open, ({ id }) =>
+      send(this.client.run(id)).catch((error: unknown) => {
+        // The row has just ended, or is yet to be started.
+        if (!(error instanceof UsageError)) throw error;
+      }),
+    );
   }
 
   /** A workflow can close just as the next round is written, and a kill can come before it is started at all. */

@@ -1,7 +1,7 @@
 import type { BatchRecord, BatchSummary, Ledger, ModelSummary, Tally } from '../contract/batch.js';
 import { modelsOf, NO_TALLY, runCount } from '../contract/batch-runs.js';
 import { type Model, modelLabel } from '../contract/model.js';
-import { ENDED_STATUSES, type Status } from '../contract/run.js';
+import { ENDED_STATUSES, hasEnded, type Status } from '../contract/run.js';
 import { NO_USAGE } from '../contract/usage.js';
 
 function summarizeModel(model: Model | undefined, { counts, steps, activeMs, usd, unpriced }: Tally): ModelSummary {
@@ -31,10 +31,10 @@ export function summarizeBatch(record: BatchRecord, ledger: Ledger | undefined):
   const [running, paused, waiting] = [count('running'), count('paused'), count('waiting')];
   // A ledger of an earlier round says how that round ended.
   const current = ledger?.round === record.round ? ledger : undefined;
+  const { status = 'queued', reason = null } = current ?? {};
   return {
     id: record.id,
-    status: current?.status ?? 'queued',
-    reason: current?.reason ?? null,
+    ...(record.paused && !hasEnded(status) ? { status: 'paused', reason: null } : { status, reason }),
     task: record.job.task,
     createdAt: record.createdAt,
     updatedAt: ledger?.updatedAt ?? record.createdAt,
@@ -57,5 +57,6 @@ export function summarizeBatch(record: BatchRecord, ledger: Ledger | undefined):
     maxUsd: record.maxUsd ?? null,
     models: modelsOf(record).map((model, slot) => summarizeModel(model, tallies[slot] ?? NO_TALLY)),
     recipe: ledger?.recipe ? { repairs: ledger.recipe.repairs } : null,
+    pruned: record.pruned,
   };
 }

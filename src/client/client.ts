@@ -4,8 +4,9 @@ import type { BatchSummary } from '../contract/batch.js';
 import { UsageError } from '../contract/errors.js';
 import type { JobInput } from '../contract/job.js';
 import { SHARED_QUEUE } from '../contract/queues.js';
-import { hasEnded, type RunSummary } from '../contract/run.js';
+import type { RunSummary } from '../contract/run.js';
 import { loadDotEnv } from '../local/dot-env.js';
+import { mapInOrder } from '../local/in-order.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import type { Temporal } from '../temporal/connect.js';
@@ -13,6 +14,7 @@ import { BatchHandle } from './batch-handle.js';
 import { Listing, type ListOptions } from './listing.js';
 import { type PreparedJob, prepareJob } from './prepare.js';
 import type { BatchJob, BatchOptions, BatchRows, PreparedBatch } from './prepare-batch.js';
+import { type Pruned, prune } from './prune.js';
 import { RunHandle } from './run-handle.js';
 
 export interface ConnectOptions {
@@ -80,6 +82,7 @@ export class Client {
   async recordBatch(prepared: PreparedBatch, queue: string): Promise<void> {
     const [{ submitBatch }, { cluster }] = await Promise.all([import('./submit-batch.js'), this.temporal()]);
     await submitBatch(this.store, prepared, queue, cluster);
+    await this.batch(prepared.id).resume();
   }
 
   batch(id: string): BatchHandle {
@@ -88,12 +91,11 @@ export class Client {
 
   /** Batches, newest first. */
   async listBatches(): Promise<BatchSummary[]> {
-    const found: BatchSummary[] = [];
-    for (const id of await this.store.batchIds()) {
-      const batch = this.batch(id);
-      if (await batch.exists()) found.push(await batch.status());
-    }
-    return found.sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+    const found = await mapInOrder(await this.store.batchIds(), async (id) => {
+      const record = await this.store.batch(id).record();
+      return record && !record.pruned ? this.batch(id).status() : [];
+    });
+    return found.flat().sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   }
 
   /** Runs, newest first. */
@@ -101,17 +103,9 @@ export class Client {
     return this.listing.find(options);
   }
 
-  /** Deletes the steps, screenshots and files of the runs that ended before a time. Their ids stay claimed. */
-  async prune(endedBefore: Date): Promise<string[]> {
-    const pruned: string[] = [];
-    for (const id of await this.store.runIds()) {
-      const run = this.store.run(id);
-      const [record, state] = await Promise.all([run.record(), run.state()]);
-      if (!record || !state || !hasEnded(state.result.status) || new Date(state.updatedAt) >= endedBefore) continue;
-      await run.prune(record, state);
-      pruned.push(id);
-    }
-    return pruned;
+  /** Deletes the steps and files of the runs, and the rows of the batches, that ended before a time. Ids stay claimed. */
+  prune(endedBefore: Date): Promise<Pruned> {
+    return prune(this.store, endedBefore);
   }
 
   /** @internal */

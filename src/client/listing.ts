@@ -1,8 +1,9 @@
+import { NotFoundError } from '../contract/errors.js';
 import { hasEnded, type RunSummary, type Status } from '../contract/run.js';
+import { inOrder } from '../local/in-order.js';
 import type { Store } from '../store/store.js';
 import { summarize } from './summary.js';
 
-const READ_AT_ONCE = 64;
 const SEARCHED_LENGTH = 2000;
 
 export interface ListOptions {
@@ -15,37 +16,32 @@ export interface ListOptions {
   before?: string;
 }
 
-interface Traits {
-  status: Status;
-  text: string;
+function textOf({ id, model, task }: RunSummary): string {
+  return `${id}\n${model ?? ''}\n${task.slice(0, SEARCHED_LENGTH)}`.toLowerCase();
 }
 
-function traitsOf({ status, id, model, task }: RunSummary): Traits {
-  return { status, text: `${id}\n${model ?? ''}\n${task.slice(0, SEARCHED_LENGTH)}`.toLowerCase() };
-}
-
-/** Finds runs. An ended run never changes, so a filter that is asked again reads only the open runs and its matches. */
+/** Finds runs. An ended run never changes, so a later search reads only the open runs and its matches. */
 export class Listing {
-  private ended = new Map<string, Traits>();
+  private readonly texts = new Map<string, string>();
 
   constructor(private readonly store: Store) {}
 
   async find({ status, search = '', limit = 50, before }: ListOptions): Promise<RunSummary[]> {
     const wanted = search.trim().toLowerCase();
-    const fits = (traits: Traits | undefined): boolean =>
-      !traits || ((status ?? traits.status) === traits.status && traits.text.includes(wanted));
-    const all = await this.store.runIds();
-    if (this.ended.size > all.length) this.ended = new Map();
-    const ids = all.slice(before === undefined ? 0 : all.indexOf(before) + 1).filter((id) => fits(this.ended.get(id)));
+    const [all, mayHaveStatus] = await Promise.all([this.store.runIds(), status && this.store.statusSieve(status)]);
+    if (this.texts.size > all.length) this.texts.clear();
+    const first = before === undefined ? 0 : all.indexOf(before) + 1;
+    if (before !== undefined && first === 0) throw new NotFoundError(`The run ${before} is not on the list.`);
+    const mayFit = (id: string): boolean =>
+      (mayHaveStatus?.(id) ?? true) && (this.texts.get(id)?.includes(wanted) ?? true);
     const found: RunSummary[] = [];
-    while (ids.length > 0 && found.length < limit) {
-      for (const run of await Promise.all(ids.splice(0, READ_AT_ONCE).map((id) => summarize(this.store.run(id))))) {
-        if (!run) continue;
-        const traits = traitsOf(run);
-        if (hasEnded(run.status)) this.ended.set(run.id, traits);
-        if (fits(traits)) found.push(run);
-      }
+    for await (const run of inOrder(all.slice(first).filter(mayFit), (id) => summarize(this.store.run(id)))) {
+      if (found.length >= limit) break;
+      if (!run || run.pruned) continue;
+      const text = wanted && textOf(run);
+      if (text && hasEnded(run.status)) this.texts.set(run.id, text);
+      if ((status ?? run.status) === run.status && text.includes(wanted)) found.push(run);
     }
-    return found.slice(0, limit);
+    return found;
   }
 }

@@ -4,7 +4,7 @@ import { MOST_CONCURRENCY, MOST_RUNS, type Retry, type Row, retrySchema } from '
 import { runCount } from '../contract/batch-runs.js';
 import { UsageError } from '../contract/errors.js';
 import { type Job, type JobInput, runIdSchema } from '../contract/job.js';
-import { mistakesIn } from '../contract/mistakes.js';
+import { parseInput } from '../contract/mistakes.js';
 import { modelLabel, modelSchema } from '../contract/model.js';
 import { digest } from '../store/stored-run.js';
 import { readJob } from './prepare.js';
@@ -64,15 +64,7 @@ export async function prepareBatch(
   source: BatchRows,
   given: Record<string, unknown>,
 ): Promise<PreparedBatch> {
-  const input = { ...given, id: given.id ?? written.id };
-  const parsed = optionsSchema.safeParse(input);
-  if (!parsed.success)
-    throw new UsageError(
-      mistakesIn(optionsSchema, input, parsed.error)
-        .map(({ message }) => message)
-        .join('\n'),
-    );
-  const options = parsed.data;
+  const options = parseInput(optionsSchema, { ...given, id: given.id ?? written.id });
   const task = written.task ?? (written.recipe ? 'Play the recipe.' : 'The task of each row.');
   const { job, uploads } = await readJob({ ...written, task, id: undefined });
   const rules = { job, key: options.key, needsTask: !written.task && !written.recipe };

@@ -90,6 +90,7 @@ export async function submitBatch(
     return isNew ? undefined : submitBatch(store, prepared, queue, cluster);
   }
 
+  if (earlier.pruned) refuse(id, 'has been pruned');
   const [was, now] = [identityOf(earlier), identityOf(prepared)];
   const changed = Object.keys(now).find((field) => !isDeepStrictEqual(was[field], now[field]));
   if (changed) refuse(id, `was begun with ${changed} ${JSON.stringify(was[changed] ?? null)}`);

@@ -53,6 +53,9 @@ export const batchRecordSchema = z.object({
   /** Results from before that round, in these statuses, are to be redone. */
   retry: z.object({ statuses: z.array(retrySchema), round: z.number() }).optional(),
   cancelled: z.boolean().optional(),
+  paused: z.boolean().optional(),
+  /** Its rows and their results have been deleted. */
+  pruned: z.boolean().optional(),
 });
 export type BatchRecord = z.infer<typeof batchRecordSchema>;
 
@@ -109,6 +112,8 @@ export const ledgerSchema = z.object({
   open: z.array(openRowSchema),
   /** Runs that have their result, but whose workflows have yet to close. */
   closing: z.array(z.string()),
+  /** The open rows have been sent the batch's pause. */
+  paused: z.boolean().optional(),
   /** One for each model. */
   tallies: z.array(tallySchema),
   /** Of every attempt that has ended. */
@@ -168,5 +173,6 @@ export const batchSummarySchema = z.object({
   models: z.array(modelSummarySchema),
   /** Null while the rows play no recipe. */
   recipe: z.object({ repairs: z.number() }).nullable(),
+  pruned: z.boolean().optional(),
 });
 export type BatchSummary = z.infer<typeof batchSummarySchema>;

@@ -69,6 +69,8 @@ export function openFolder(folder: string): Backend {
       ),
     list: async (key) =>
       (await readdir(locate(key)).catch(unless('ENOENT', []))).filter((name) => !name.startsWith(DRAFT)).sort(),
-    remove: (key) => rm(locate(key), { recursive: true, force: true }),
+    async remove(key) {
+      if (existsSync(locate(key))) await rm(locate(key), { recursive: true, force: true });
+    },
   };
 }

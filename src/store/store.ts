@@ -1,7 +1,8 @@
+import type { Status } from '../contract/status.js';
 import type { Backend } from './backend.js';
 import { RateLimit } from './rate-limit.js';
 import { BATCHES, StoredBatch } from './stored-batch.js';
-import { INDEX, StoredRun } from './stored-run.js';
+import { ENDINGS, INDEX, StoredRun } from './stored-run.js';
 import { Term } from './worker-names.js';
 
 export class Store {
@@ -34,6 +35,14 @@ export class Store {
   /** The ids of all runs, newest first. */
   async runIds(): Promise<string[]> {
     const entries = await this.backend.list(INDEX);
-    return entries.reverse().map((entry) => decodeURIComponent(entry.slice(entry.indexOf('_') + 1)));
+    // A claim that was killed leaves an entry of its own.
+    return [...new Set(entries.reverse().map((entry) => decodeURIComponent(entry.slice(entry.indexOf('_') + 1))))];
+  }
+
+  /** Tells by its id whether a run may have a status. Only one that is known to have ended otherwise may not. */
+  async statusSieve(status: Status): Promise<(id: string) => boolean> {
+    const endings = new Set((await this.backend.list(ENDINGS)).map(decodeURIComponent));
+    const ended = new Set([...endings].map((ending) => ending.slice(0, ending.lastIndexOf('.'))));
+    return (id) => !ended.has(id) || endings.has(`${id}.${status}`);
   }
 }

@@ -10,37 +10,29 @@ import {
   rowSchema,
 } from '../contract/batch.js';
 import { modelsOf, placeOf } from '../contract/batch-runs.js';
-import { type BlobId, blobIdSchema } from '../contract/blob.js';
-import { UsageError } from '../contract/errors.js';
-import { runIdSchema } from '../contract/job.js';
+import type { BlobId } from '../contract/blob.js';
 import { modelLabel } from '../contract/model.js';
 import { type Recipe, recipeSchema } from '../contract/recipe.js';
 import { blankResult } from '../contract/result.js';
+import { inOrder } from '../local/in-order.js';
 import type { Backend } from './backend.js';
 import { readDocument } from './documents.js';
-import { blobIdOf } from './stored-run.js';
+import { Stored } from './stored.js';
 
 export const BATCHES = 'batches';
 const PAGE_ROWS = 100;
-const READ_AT_ONCE = 64;
 
 const pageSchema = z.object({ version: z.literal(1), rows: z.array(rowSchema) });
 const keptResultSchema = rowResultSchema.extend({ version: z.literal(1), round: z.number() });
-export type KeptResult = z.infer<typeof keptResultSchema>;
+type KeptResult = z.infer<typeof keptResultSchema>;
 const repairSchema = z.object({ version: z.literal(1), run: z.string() });
 
-/** All that the store keeps of one batch, besides its runs. Every write is idempotent. */
-export class StoredBatch {
-  private readonly folder: string;
+/** All that the store keeps of one batch, besides its runs. */
+export class StoredBatch extends Stored {
   private page: { blob: BlobId; read: Promise<z.infer<typeof pageSchema>> } | undefined;
 
-  constructor(
-    private readonly backend: Backend,
-    readonly id: string,
-  ) {
-    const valid = runIdSchema.safeParse(id);
-    if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no run id. ${valid.error.issues[0]?.message}.`);
-    this.folder = `${BATCHES}/${encodeURIComponent(id)}`;
+  constructor(backend: Backend, id: string) {
+    super(backend, BATCHES, id);
   }
 
   record(): Promise<BatchRecord | undefined> {
@@ -64,19 +56,9 @@ export class StoredBatch {
     return this.backend.write(`${this.folder}/ledger.json`, JSON.stringify(ledger));
   }
 
-  async putBlob(content: Uint8Array | string, extension: 'json' | 'bin'): Promise<BlobId> {
-    const blob = blobIdOf(content, extension);
-    await this.backend.write(this.blobKey(blob), content);
-    return blob;
-  }
-
-  async blob(blob: BlobId): Promise<Uint8Array> {
-    return (await this.backend.read(this.blobKey(blob))) ?? this.missing(blob);
-  }
-
   /** Parsed first, so that a recipe has one name whatever the order in which its fields were written. */
   putRecipe(recipe: Recipe): Promise<BlobId> {
-    return this.putBlob(JSON.stringify(recipeSchema.parse(recipe)), 'json');
+    return this.putJson(recipeSchema.parse(recipe));
   }
 
   recipe(blob: BlobId): Promise<Recipe> {
@@ -85,11 +67,8 @@ export class StoredBatch {
 
   async putRows(rows: Row[]): Promise<BlobId[]> {
     const pages: BlobId[] = [];
-    for (let first = 0; first < rows.length; first += PAGE_ROWS) {
-      pages.push(
-        await this.putBlob(JSON.stringify({ version: 1, rows: rows.slice(first, first + PAGE_ROWS) }), 'json'),
-      );
-    }
+    for (let first = 0; first < rows.length; first += PAGE_ROWS)
+      pages.push(await this.putJson({ version: 1, rows: rows.slice(first, first + PAGE_ROWS) }));
     return pages;
   }
 
@@ -119,10 +98,8 @@ export class StoredBatch {
   /** In no order. */
   async *results(): AsyncGenerator<KeptResult> {
     const names = await this.backend.list(`${this.folder}/results`);
-    while (names.length > 0) {
-      const read = names.splice(-READ_AT_ONCE).map((name) => this.result(Number.parseInt(name, 10)));
-      yield* (await Promise.all(read)).filter((result) => result !== undefined);
-    }
+    for await (const result of inOrder(names, (name) => this.result(Number.parseInt(name, 10))))
+      if (result) yield result;
   }
 
   saveResult(result: RowResult, round: number): Promise<void> {
@@ -138,15 +115,9 @@ export class StoredBatch {
     return (await holder()) ?? run;
   }
 
-  private async json<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema>> {
-    return (await readDocument(this.backend, this.blobKey(blob), schema)) ?? this.missing(blob);
-  }
-
-  private blobKey(blob: BlobId): string {
-    return `${this.folder}/blobs/${blobIdSchema.parse(blob)}`;
-  }
-
-  private missing(blob: BlobId): never {
-    throw new Error(`${this.backend.locate(this.blobKey(blob))} is missing from the store`);
+  /** Deletes all but the record and the ledger, which keep the id claimed and hold the counts. */
+  async prune(record: BatchRecord): Promise<void> {
+    if (!record.pruned) await this.saveRecord({ ...record, pruned: true });
+    await this.removeParts(['blobs', 'results', 'repairs']);
   }
 }

@@ -1,9 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
-import { type BlobId, blobIdSchema, type Image, type ImageFormat, type ImageRef } from '../contract/blob.js';
-import { UsageError } from '../contract/errors.js';
-import { runIdSchema } from '../contract/job.js';
+import type { BlobId, Image, ImageRef } from '../contract/blob.js';
 import { blankResult } from '../contract/result.js';
 import {
   hasEnded,
@@ -16,39 +13,25 @@ import {
 import { type Step, stepSchema } from '../contract/step.js';
 import type { Backend } from './backend.js';
 import { readDocument } from './documents.js';
+import { digest, Stored } from './stored.js';
+
+export { blobIdOf, digest } from './stored.js';
 
 /** One empty key a run, named by its time of creation, so that a list reads only the runs that it shows. */
 export const INDEX = 'index';
+/** One empty key an ended run, `ID.STATUS`, so that a list by status need not read the others. */
+export const ENDINGS = 'endings';
 
 const pauseSchema = z.object({ version: z.literal(1), at: z.iso.datetime() });
-
-export function digest(content: Uint8Array | string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
-}
-
-export function blobIdOf(content: Uint8Array | string, extension: ImageFormat | 'json' | 'bin'): BlobId {
-  return `${digest(content)}.${extension}`;
-}
 
 function padded(number: number): string {
   return String(number).padStart(6, '0');
 }
 
-function stamped(state: Omit<RunState, 'version' | 'updatedAt'>): string {
-  return JSON.stringify({ ...state, version: 1, updatedAt: new Date().toISOString() } satisfies RunState);
-}
-
-/** All that the store keeps of one run. Every write is idempotent, since an activity can run twice. */
-export class StoredRun {
-  private readonly folder: string;
-
-  constructor(
-    private readonly backend: Backend,
-    readonly id: string,
-  ) {
-    const valid = runIdSchema.safeParse(id);
-    if (!valid.success) throw new UsageError(`${JSON.stringify(id)} is no run id. ${valid.error.issues[0]?.message}.`);
-    this.folder = `runs/${encodeURIComponent(id)}`;
+/** All that the store keeps of one run. */
+export class StoredRun extends Stored {
+  constructor(backend: Backend, id: string) {
+    super(backend, 'runs', id);
   }
 
   /** Where the run is kept, as a path or a URL. */
@@ -59,9 +42,11 @@ export class StoredRun {
   /** Takes the id for this record unless it is taken. Returns the record that holds it. */
   async claim(fields: Pick<RunRecord, 'job' | 'queue'> & Partial<RunRecord>): Promise<RunRecord> {
     const record: RunRecord = { version: 1, id: this.id, createdAt: new Date().toISOString(), ...fields };
-    const isNew = await this.backend.create(`${this.folder}/run.json`, JSON.stringify(record));
-    const holder = isNew ? record : ((await this.record()) ?? record);
-    await this.backend.write(this.indexKey(holder), '');
+    // First, so that no kill can leave a run that is on no list.
+    await this.backend.write(this.indexKey(record), '');
+    if (await this.backend.create(`${this.folder}/run.json`, JSON.stringify(record))) return record;
+    const holder = (await this.record()) ?? record;
+    if (this.indexKey(holder) !== this.indexKey(record)) await this.backend.remove(this.indexKey(record));
     return holder;
   }
 
@@ -73,10 +58,6 @@ export class StoredRun {
     return readDocument(this.backend, `${this.folder}/state.json`, runStateSchema);
   }
 
-  saveState(state: Omit<RunState, 'version' | 'updatedAt'>): Promise<void> {
-    return this.backend.write(`${this.folder}/state.json`, stamped(state));
-  }
-
   /** Writes a result for a run whose workflow has closed without one, as when it was terminated. */
   async endCutOff(reason: string): Promise<void> {
     const state = await this.state();
@@ -86,29 +67,34 @@ export class StoredRun {
       ...(state?.result ?? blankResult(this.id)),
       ...(last && { steps: last.index, usage: last.total }),
     };
-    await this.saveState({
-      ...state,
-      cutOff: true,
-      result: { ...reached, status: 'error', reason, waiting: undefined },
-    });
+    await this.saveStateInOrder(
+      { ...state, cutOff: true, result: { ...reached, status: 'error', reason, waiting: undefined } },
+      0,
+    );
   }
 
   /**
-   * For a worker, which may have been frozen while the run went on without it. `order` grows with each state.
-   * Whoever has written over a later state puts it back.
+   * A worker may have been frozen while the run went on without it. `order` grows with each state, and an ended one
+   * comes after any open one. Whoever has written over a later state puts it back.
    */
   async saveStateInOrder(state: Omit<RunState, 'version' | 'updatedAt'>, order: number): Promise<void> {
     const folder = `${this.folder}/states`;
-    let name = `${hasEnded(state.result.status) ? 'z' : ''}${String(order).padStart(15, '0')}.json`;
-    let content: Uint8Array | string | undefined = stamped(state);
+    const isEnd = hasEnded(state.result.status);
+    let name = `${isEnd ? 'z' : ''}${String(order).padStart(15, '0')}.json`;
+    let content: Uint8Array | string | undefined = JSON.stringify({
+      ...state,
+      version: 1,
+      updatedAt: new Date().toISOString(),
+    } satisfies RunState);
     await this.backend.write(`${folder}/${name}`, content);
     for (let written: string | undefined; ; written = name) {
       const latest = (await this.backend.list(folder)).at(-1);
-      if (!latest || latest === written) return;
+      if (!latest || latest === written) break;
       if (latest !== name) content = await this.backend.read(`${folder}/${latest}`);
       name = latest;
       if (content) await this.backend.write(`${this.folder}/state.json`, content);
     }
+    if (isEnd) await this.backend.write(this.endingKey(state), '');
   }
 
   /** When a client last sent a pause. Without a worker, the state cannot show it. */
@@ -133,18 +119,8 @@ export class StoredRun {
     return this.backend.write(`${this.folder}/steps/${padded(step.index)}.json`, JSON.stringify(step));
   }
 
-  async putBlob(content: Uint8Array | string, extension: ImageFormat | 'json' | 'bin'): Promise<BlobId> {
-    const blob = blobIdOf(content, extension);
-    await this.backend.write(this.blobKey(blob), content);
-    return blob;
-  }
-
   async putImage({ bytes, format, width, height }: Image): Promise<ImageRef> {
     return { blob: await this.putBlob(bytes, format), width, height };
-  }
-
-  putJson(value: unknown): Promise<BlobId> {
-    return this.putBlob(JSON.stringify(value), 'json');
   }
 
   /** A reply is kept under the name of its call, not of its content, so that a retried call can find it. */
@@ -154,26 +130,6 @@ export class StoredRun {
 
   saveReply(call: string, reply: unknown): Promise<void> {
     return this.backend.write(this.blobKey(this.replyId(call)), JSON.stringify(reply));
-  }
-
-  findBlob(blob: BlobId): Promise<Uint8Array | undefined> {
-    return this.backend.read(this.blobKey(blob));
-  }
-
-  async blob(blob: BlobId): Promise<Uint8Array> {
-    return (await this.findBlob(blob)) ?? this.missing(blob);
-  }
-
-  findJson<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema> | undefined> {
-    return readDocument(this.backend, this.blobKey(blob), schema);
-  }
-
-  async json<Schema extends z.ZodType>(blob: BlobId, schema: Schema): Promise<z.infer<Schema>> {
-    return (await this.findJson(blob, schema)) ?? this.missing(blob);
-  }
-
-  locateBlob(blob: BlobId): string {
-    return this.backend.locate(this.blobKey(blob));
   }
 
   /** Each file gets a `slot` of its own, so that two of one name are both kept. */
@@ -202,9 +158,11 @@ export class StoredRun {
 
   /** Deletes all but the record and the result, which keep the id claimed. */
   async prune(record: RunRecord, state: RunState): Promise<void> {
-    await this.saveState({ ...state, pruned: true, result: { ...state.result, files: [] } });
-    for (const part of ['steps', 'states', 'blobs', 'files', 'temporal'])
-      await this.backend.remove(`${this.folder}/${part}`);
+    // It keeps its time, so that the next prune finishes one that was killed.
+    const kept: RunState = { ...state, pruned: true, result: { ...state.result, files: [] } };
+    await this.backend.write(`${this.folder}/state.json`, JSON.stringify(kept));
+    await this.removeParts(['steps', 'states', 'blobs', 'files', 'temporal', 'pause.json']);
+    await this.backend.remove(this.endingKey(state));
     await this.backend.remove(this.indexKey(record));
   }
 
@@ -212,11 +170,7 @@ export class StoredRun {
     return `${INDEX}/${record.createdAt.replaceAll(/\D/g, '')}_${encodeURIComponent(this.id)}`;
   }
 
-  private blobKey(blob: BlobId): string {
-    return `${this.folder}/blobs/${blobIdSchema.parse(blob)}`;
-  }
-
-  private missing(blob: BlobId): never {
-    throw new Error(`${this.locateBlob(blob)} is missing from the store`);
+  private endingKey({ result }: Pick<RunState, 'result'>): string {
+    return `${ENDINGS}/${encodeURIComponent(this.id)}.${result.status}`;
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -223,4 +223,30 @@ test('the cost cap holds for rows that run side by side, started from the librar
     { index: 4, status: 'completed' },
     { index: 5, id: null },
   ]);
+});
+
+test('a paused batch sends nothing and starts no row until it is resumed, and once pruned it is not done again', async () => {
+  const held = latch();
+  const site = await serveSite({ '/': () => held.wait().then(() => form('Send')), '/sent': 'Sent' });
+  const job = product.file({ task: 'Send {{name}}.', url: site.url, recipe: { version: 1, steps: SEND } });
+  const args = ['batch', '-f', job, names('fay', 'gus'), '--concurrency', '1', '--id', 'halted'];
+  const started = product.start(args);
+  await held.reached;
+  expect((await product.cli(['pause', 'halted', '--json'])).json).toMatchObject({ status: 'paused' });
+  held.open();
+  const client = await product.client();
+  const batch = client.batch('halted');
+  await expect.poll(async () => (await batch.status()).counts, { timeout: 120_000 }).toMatchObject({ paused: 1 });
+  expect([site.hits('/').length, site.hits('/sent').length]).toEqual([1, 0]);
+  expect((await client.prune(new Date())).batches).not.toContain('halted');
+
+  await batch.resume();
+  expect((await started.finished).code).toBe(0);
+  expect(site.hits('/sent').map(({ body }) => body)).toEqual(['name=fay', 'name=gus']);
+
+  expect(await client.prune(new Date())).toEqual({ runs: ['halted-2', 'halted-1'], batches: ['halted'] });
+  expect(await batch.status()).toMatchObject({ status: 'completed', counts: { completed: 2 }, pruned: true });
+  expect(readdirSync(client.store.backend.locate('batches/halted'))).toEqual(['batch.json', 'ledger.json']);
+  expect(await client.listBatches()).not.toContainEqual(expect.objectContaining({ id: 'halted' }));
+  expect(await product.cli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('has been pruned') });
 });

@@ -76,8 +76,9 @@ export async function storeRun(
     }),
   );
   rmSync(folder, { recursive: true });
-  await run.saveState({
-    result: { ...blankResult(id), status: 'completed', steps: steps.length, files: saved, ...result },
-  });
+  await run.saveStateInOrder(
+    { result: { ...blankResult(id), status: 'completed', steps: steps.length, files: saved, ...result } },
+    1,
+  );
   return run;
 }

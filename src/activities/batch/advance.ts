@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Context } from '@temporalio/activity';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import { type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import type { Ledger } from '../../contract/batch.js';
 import { modelsOf, NO_TALLY, runCount } from '../../contract/batch-runs.js';
 import { UsageError } from '../../contract/errors.js';
+import { PAUSE, RESUME } from '../../contract/steering.js';
 import { NO_USAGE } from '../../contract/usage.js';
 import type { AgentContext } from '../context.js';
 import { STORES_DIFFER } from '../jobs.js';
@@ -47,19 +48,24 @@ async function beginRound(pass: Pass): Promise<void> {
   }
 }
 
-async function cancelRows({ context, ledger }: Pass): Promise<void> {
+async function steerRows({ context, ledger }: Pass, send: (row: WorkflowHandle) => Promise<unknown>): Promise<void> {
   await Promise.all(
     ledger.open
       .filter(({ problem }) => !problem)
       .map(({ id }) =>
-        context.client.workflow
-          .getHandle(id)
-          .cancel()
-          .catch((error: unknown) => {
-            if (!(error instanceof WorkflowNotFoundError)) throw error;
-          }),
+        send(context.client.workflow.getHandle(id)).catch((error: unknown) => {
+          if (!(error instanceof WorkflowNotFoundError)) throw error;
+        }),
       ),
   );
+}
+
+/** Whoever pauses or resumes the batch tells its rows, but misses those that are just being started. */
+async function passOnPause(pass: Pass): Promise<void> {
+  const { record, ledger } = pass;
+  if (Boolean(record.paused) === Boolean(ledger.paused)) return;
+  await steerRows(pass, (row) => row.signal(record.paused ? PAUSE : RESUME, {}));
+  ledger.paused = Boolean(record.paused);
 }
 
 function standing({ record, ledger }: Pass, cancelled: boolean, capped: boolean): Pick<Ledger, 'status' | 'reason'> {
@@ -70,6 +76,7 @@ function standing({ record, ledger }: Pass, cancelled: boolean, capped: boolean)
   const completed = tallies.reduce((sum, { counts }) => sum + (counts.completed ?? 0), 0);
   if (completed === total) return { status: 'completed', reason: null };
   if (cancelled) return { status: 'cancelled', reason: null };
+  if (record.paused && ledger.next <= total) return { status: 'waiting', reason: null };
   if (capped)
     return {
       status: 'exhausted',
@@ -100,10 +107,11 @@ export async function advanceBatch(context: AgentContext, input: Advance): Promi
     const pass = { context, batch, record, ledger };
     const cancelled = input.cancelled || record.cancelled === true;
     if (ledger.round !== record.round) await beginRound(pass);
-    if (cancelled && !hasCancelled) await cancelRows(pass);
+    if (cancelled && !hasCancelled) await steerRows(pass, (row) => row.cancel());
     hasCancelled = cancelled;
 
     // A new workflow has yet to start the rows that an earlier one left open.
+    if (input.ledger && !cancelled) await passOnPause(pass);
     const thorough = input.ledger !== undefined && Date.now() - askedAt > ASK_TEMPORAL_MS;
     if (thorough) askedAt = Date.now();
     const { closing } = ledger;
@@ -113,7 +121,7 @@ export async function advanceBatch(context: AgentContext, input: Advance): Promi
       ledger.closing = closing.filter((_, index) => !closed[index]);
     }
     await settleRows(pass, thorough);
-    const capped = !cancelled && (await openRows(pass)) === 'capped';
+    const capped = !cancelled && !record.paused && (await openRows(pass)) === 'capped';
     Object.assign(ledger, standing(pass, cancelled, capped));
 
     const hasChanged = !isDeepStrictEqual({ ...ledger, closing: [] }, { ...given, closing: [] });

@@ -32,14 +32,14 @@ export function isHeld({ status }: OpenRow): boolean {
   return status === 'waiting' || status === 'paused';
 }
 
-/** How many more rows may start now. One that waits for a person has given up its place. */
+/** How many more rows may start now. One that waits for a person has given up its place; a paused one keeps it. */
 function freePlaces({ record, ledger }: Pass): number {
-  const held = ledger.open.filter(isHeld).length;
+  const waiting = ledger.open.filter(({ status }) => status === 'waiting').length;
   const isLearning = record.learn && !ledger.recipe;
   // Until a row has ended, nothing says what one costs.
   const isProbing = record.maxUsd !== undefined && !ledger.dearest && !ledger.recipe;
-  if (held >= (isLearning ? MOST_TEACHERS : MOST_WAITING)) return 0;
-  return (isLearning || isProbing ? 1 : record.concurrency) - (ledger.open.length - held);
+  if (waiting >= (isLearning ? MOST_TEACHERS : MOST_WAITING)) return 0;
+  return (isLearning || isProbing ? 1 : record.concurrency) - (ledger.open.length - waiting);
 }
 
 /** Past the cap, a recipe that needs no model can still be played, without one. */

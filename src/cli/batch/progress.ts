@@ -9,10 +9,11 @@ const BAR_WIDTH = 20;
 const LINE_EVERY_MS = 10_000;
 
 /** `done` rows have ended in the last `ms`. */
-function progressText({ total, ended, counts, usage }: BatchSummary, done: number, ms: number): string {
+function progressText({ status, total, ended, counts, usage }: BatchSummary, done: number, ms: number): string {
   const filled = Math.floor((BAR_WIDTH * ended) / total);
   return [
     `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${ended}/${total}`,
+    status === 'paused' && 'paused',
     done > 0 && `${((done * 60_000) / ms).toFixed(1)} a minute`,
     done > 0 && ended < total && `${duration(((total - ended) * ms) / done)} left`,
     ended > counts.completed && `${ended - counts.completed} not completed`,

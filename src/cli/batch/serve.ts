@@ -40,14 +40,15 @@ export async function serveBatch(
   });
 }
 
-/** Follows a batch to its end, as its worker if it was its own. */
+/** Lifts any pause and follows a batch to its end, as its worker if it was its own. */
 export async function resumeBatch(client: Client, batch: BatchHandle): Promise<void> {
   if (hasEnded((await batch.status()).status)) return;
   const record = await batch.record();
-  if (!isPrivateQueue(record.queue)) return followBatch(client, batch);
+  if (!isPrivateQueue(record.queue)) return batch.resume().then(() => followBatch(client, batch));
   const options = await recallSettings(batch.id, record.queue);
   for (const model of record.cancelled ? [] : modelsOf(record))
     await getReady(sampleJob({ ...record.job, model }, record.maxUsd), options);
+  await batch.resume();
   await serveBatch(client, batch, options, { isResumed: true });
 }
 

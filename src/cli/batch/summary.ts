@@ -29,7 +29,7 @@ function modelLine({
 }
 
 function batchText(summary: BatchSummary, rows: RowResult[]): string {
-  const { id, status, reason, counts, usage, models, recipe } = summary;
+  const { id, status, reason, counts, usage, models, recipe, pruned } = summary;
   const tally = Object.entries(counts).flatMap(([name, number]) => (number > 0 ? `${number} ${name}` : []));
   const troubled = rows.filter(
     (row) => row.status === 'waiting' || (hasEnded(row.status) && row.status !== 'completed'),
@@ -40,7 +40,9 @@ function batchText(summary: BatchSummary, rows: RowResult[]): string {
   return [
     `${id}: ${status} (${tally.join(', ')}; ${count(usage.modelCalls, 'model call')}, ${cost(usage)})`,
     reason,
-    recipe &&
+    pruned && 'Its rows have been pruned.',
+    !pruned &&
+      recipe &&
       recipe.repairs > 0 &&
       `The recipe had ${count(recipe.repairs, 'repair')}. Save it with: steadyhand recipe ${id} -o FILE`,
     table(

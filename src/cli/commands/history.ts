@@ -20,5 +20,6 @@ export const historyCommand = new Command('history')
       reply: where(step.reply),
       calls: step.calls.map((call) => ({ ...call, reply: where(call.reply) })),
     }));
-    print(flags, located, () => steps.map(stepText).join('\n') || 'No steps.');
+    const none = steps.length === 0 && (await run.status()).pruned ? 'Its steps have been pruned.' : 'No steps.';
+    print(flags, located, () => steps.map(stepText).join('\n') || none);
   });

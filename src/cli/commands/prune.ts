@@ -11,9 +11,13 @@ function age(text: string): number {
 }
 
 export const pruneCommand = new Command('prune')
-  .description('delete the steps, screenshots and files of ended runs; their ids stay claimed')
+  .description(
+    'delete the steps, screenshots and files of ended runs, and the rows of ended batches; their ids stay claimed',
+  )
   .requiredOption('--older-than <AGE>', 'how long ago a run must have ended, such as 30d or 12h', age)
   .action(async (flags: JsonFlag & { olderThan: number }) => {
     const pruned = await (await openClient()).prune(new Date(Date.now() - flags.olderThan));
-    print(flags, { pruned }, () => `Pruned ${count(pruned.length, 'run')}.`);
+    const { length } = pruned.batches;
+    const batches = length > 0 ? ` and ${length} ${length === 1 ? 'batch' : 'batches'}` : '';
+    print(flags, pruned, () => `Pruned ${count(pruned.runs.length, 'run')}${batches}.`);
   });
