@@ -94,8 +94,9 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
       import('../workers/private.js'),
       import('../workers/wake.js'),
     ]);
-    if (!following) await own.before?.();
+    // First, or the task that a signal makes would wait for the dead worker.
     if (own.isResumed) await Promise.all([id, ...(own.children ?? [])].map((workflow) => wake(temporal, workflow)));
+    if (!following) await own.before?.();
     const [worker] = await Promise.all([
       startPrivateWorker(client, queue, job.platform.name, { ...options, sessions, log }),
       warmAgent(job),
