@@ -9,4 +9,10 @@ const { code } = await bundleWorkflowCode({
   failureConverterPath: resolve('dist/temporal/failure-converter.js'),
   logger: new DefaultLogger('WARN'),
 });
-writeFileSync('dist/workflows.bundle.js', code);
+// Most of the bundle is the text of its sources, which every start would parse and no stack trace needs.
+const MAP = /(?<=;base64,)[\w+/=]+\s*$/;
+const lean = code.replace(MAP, (encoded) => {
+  const map = { ...JSON.parse(Buffer.from(encoded, 'base64').toString()), sourcesContent: undefined };
+  return Buffer.from(JSON.stringify(map)).toString('base64');
+});
+writeFileSync('dist/workflows.bundle.js', lean);

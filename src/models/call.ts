@@ -10,7 +10,7 @@ import {
 import { type Model, modelLabel } from '../contract/model.js';
 import { accessProblem, type Env, endpointOf } from './access.js';
 import { classify, ErrorInReply, hideKey, ModelError } from './errors.js';
-import { isPriced, usageOf } from './price.js';
+import { usageOf } from './price.js';
 import type { Call, EncodedImage, Protocol } from './protocol.js';
 import { PROVIDERS } from './providers.js';
 
@@ -30,9 +30,9 @@ async function protocolOf(model: Model, request?: ModelRequest): Promise<Protoco
   return request?.computer ? (await import('./responses.js')).responses : (await import('./chat.js')).chat;
 }
 
-/** Loads the SDK and the prices, so that the first call does not wait for them. */
+/** Loads the SDK, so that the first call does not wait for it. */
 export async function warmProvider(model: Model): Promise<void> {
-  await Promise.all([protocolOf(model), isPriced(model)]);
+  await protocolOf(model);
 }
 
 function arrange(parts: Part[], { textLast }: Model): Part[] {

@@ -3,8 +3,7 @@ import type { PlatformName } from '../contract/platform.js';
 import { LOCAL_HOST } from '../host/process.js';
 import type { Backing, DeviceOptions, Log } from './options.js';
 import { openPlatformSide } from './platform-side.js';
-import { Pollers, WORKFLOWS } from './runtime.js';
-import { MOST_ACTIVITIES } from './shared.js';
+import { MOST_ACTIVITIES, Pollers, unhookPromises, WORKFLOWS } from './runtime.js';
 
 /** One worker for all of one run or batch. The job is its own user's, so it is trusted. */
 export async function startPrivateWorker(
@@ -40,5 +39,6 @@ export async function startPrivateWorker(
     activities,
     maxConcurrentActivityTaskExecutions: MOST_ACTIVITIES,
   });
+  unhookPromises();
   return { done, stop: () => pollers.stop().finally(() => side.stop()) };
 }

@@ -3,7 +3,7 @@ import { Worker } from '@temporalio/worker';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { hasEnded } from '../contract/run.js';
 import { type Backing, logToConsole } from './options.js';
-import { installRuntime, WORKFLOWS } from './runtime.js';
+import { installRuntime, unhookPromises, WORKFLOWS } from './runtime.js';
 
 export interface Replay {
   executions: number;
@@ -32,8 +32,12 @@ export async function replayRun(client: Backing, id: string): Promise<Replay> {
 
   installRuntime(logToConsole);
   const problems: string[] = [];
-  const options = { workflowBundle: WORKFLOWS.workflowBundle, dataConverter: temporal.dataConverter };
-  for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
+  const options = { workflowBundle: WORKFLOWS.workflowBundle, dataConverter: temporal.dataConverter, debugMode: true };
+  function* onceWorkerIsMade(): Generator<(typeof histories)[number]> {
+    unhookPromises();
+    yield* histories;
+  }
+  for await (const { workflowId, error } of Worker.runReplayHistories(options, onceWorkerIsMade())) {
     if (error) problems.push(`${workflowId}: ${messageOf(error)}`);
   }
   return {

@@ -1,9 +1,13 @@
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { globalHandlers } from '@temporalio/worker/lib/workflow/vm-shared';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { packageFile } from '../local/package.js';
 import type { Temporal } from '../temporal/connect.js';
 import type { Address } from './health.js';
 import type { Log } from './options.js';
+
+/** An activity that holds no seat mostly waits, for a model or a screen. */
+export const MOST_ACTIVITIES = 1000;
 
 export const WORKFLOWS = {
   workflowBundle: { codePath: packageFile('dist/workflows.bundle.js') },
@@ -13,6 +17,14 @@ export const WORKFLOWS = {
   maxConcurrentWorkflowTaskExecutions: 8,
   maxCachedWorkflows: 500,
 } satisfies Partial<WorkerOptions>;
+
+/**
+ * Call it once a worker with `debugMode`, which runs workflows on this thread, has been made. For its stack trace query
+ * alone the SDK hooks every promise of the thread, at several times the cost of the workflows themselves.
+ */
+export function unhookPromises(): void {
+  globalHandlers.uninstall();
+}
 
 let isInstalled = false;
 

@@ -12,14 +12,12 @@ import { takeName, type WorkerName } from './names.js';
 import { type Backing, type DeviceOptions, type Log, logToConsole } from './options.js';
 import { openPlatformSide } from './platform-side.js';
 import { repeat } from './repeat.js';
-import { installRuntime, type Polling, Pollers, WORKFLOWS } from './runtime.js';
+import { installRuntime, MOST_ACTIVITIES, type Polling, Pollers, WORKFLOWS } from './runtime.js';
 import { measureSeats, observedAgent, observedPlatform } from './telemetry.js';
 import { warmAgent, warmPlatform } from './warm.js';
 
 const DEFAULT_SESSIONS = 4;
 const LOST_AFTER_SECONDS = { usual: 120, least: 10 };
-/** An activity that holds no seat mostly waits, for a model or a screen. */
-export const MOST_ACTIVITIES = 1000;
 /** For a step or a model call under way when the worker stops. It fits in the 10 s that Docker allows. */
 const GRACE_MS = 5000;
 const ORDERS_EVERY_MS = 2000;
