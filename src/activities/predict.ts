@@ -1,3 +1,4 @@
+import { activityInfo } from '@temporalio/activity';
 import type { BlobId } from '../contract/blob.js';
 import type { Job } from '../contract/job.js';
 import type { Agent, Prediction, Screen } from '../contract/loop.js';
@@ -53,7 +54,7 @@ async function play(
     previous?.actions[0],
     screen.generation,
   );
-  if ('gaveUp' in next && next.misfitAt !== undefined) {
+  if ('gaveUp' in next && next.misfitAt !== undefined && !activityInfo().isLocal) {
     const mended = await awaitRepair(context, question.run, next.misfitAt, memory.mended?.blob);
     if (mended) {
       memory = { ...memory, mended };

@@ -1,13 +1,14 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { messageOf } from '../contract/errors.js';
-import { MODEL_FAILED, type Prediction, type Screen, type Session } from '../contract/loop.js';
+import { MODEL_FAILED } from '../contract/loop.js';
 import { stopUnlessDone } from './claim.js';
 import type { Run } from './context.js';
-import { limitReached, stepsLeft, stuckness } from './limits.js';
+import { limitReached, stuckness } from './limits.js';
 import { sitOutPause } from './people.js';
-import { causeOf, consulting, isFailure } from './proxies.js';
+import { predict } from './predict.js';
+import { causeOf, isFailure } from './proxies.js';
 import { look, openSession } from './session.js';
-import { agentsLeft, countCalls, currentAgent, type Ending, nextKey, type State, tell } from './state.js';
+import { agentsLeft, countCalls, currentAgent, type Ending, type State, tell } from './state.js';
 import { openSubtaskPage, runSubtask } from './subtask.js';
 import { takeTurn } from './turn.js';
 
@@ -57,26 +58,6 @@ async function advance(run: Run): Promise<Ending | undefined> {
   const ending = await takeTurn(run, screen, prediction.plan, prediction.ms);
   const stuck = ending ? undefined : stuckness(state, prediction.plan);
   return stuck ? stopUnlessDone(run, stuck) : ending;
-}
-
-function predict(state: State, { run, abilities }: Session, screen: Screen): Promise<Prediction> {
-  const { memory, previous, problem, subtask } = state.mind;
-  const agent = currentAgent(state);
-  const step = state.result.steps + 1;
-  return consulting(`Step ${step}: ${agent.model ?? agent.engine}`).predict({
-    run,
-    abilities,
-    screen,
-    agent,
-    memory,
-    previous,
-    problem,
-    step,
-    key: nextKey(state),
-    isLastStep: stepsLeft(state) === 1,
-    notes: state.notes,
-    subtask: subtask?.task,
-  });
 }
 
 /** Gives the run to the next agent of the line-up. With none left, the run ends as given. */

@@ -4,6 +4,7 @@ import {
   ApplicationFailure,
   ChildWorkflowFailure,
   proxyActivities,
+  proxyLocalActivities,
 } from '@temporalio/workflow';
 import type { AgentActivities, PlatformActivities } from '../activities/index.js';
 
@@ -26,6 +27,11 @@ export function consulting(summary: string): AgentActivities {
     maximumAttempts: 110,
   } as const;
   return proxyActivities<AgentActivities>({ ...DURABLE, summary, retry, cancellationType: 'TRY_CANCEL' });
+}
+
+/** For a recipe's next step. Deciding it takes less time than a trip through the server would. */
+export function playing(summary: string): Pick<AgentActivities, 'predict'> {
+  return proxyLocalActivities<AgentActivities>({ startToCloseTimeout: '1 minute', retry: DURABLE.retry, summary });
 }
 
 export const UNTIL_STORED: ActivityOptions = { ...DURABLE, retry: { ...DURABLE.retry, maximumAttempts: undefined } };

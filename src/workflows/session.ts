@@ -5,12 +5,12 @@ import type { Needs } from '../contract/observation.js';
 import { platformQueue } from '../contract/queues.js';
 import { isPrivate, type Run, report } from './context.js';
 import { causeOf, isFailure, onQueue } from './proxies.js';
-import { nextKey, takeIn, tell } from './state.js';
+import { currentAgent, nextKey, takeIn, tell } from './state.js';
 
 /** If the worker is away for longer, it closes the session itself when it is back. */
 const CLOSE_WITHIN_MS = 15_000;
 
-/** Waits for a seat on a worker of the run's platform. */
+/** Waits for a seat on a worker of the run's platform, and takes the first look. */
 export async function openSession(run: Run): Promise<undefined> {
   const { state, steering } = run;
   const { platform } = state.rules;
@@ -28,7 +28,7 @@ export async function openSession(run: Run): Promise<undefined> {
     report(run, 'queued', `Waiting for a ${platform} worker with a free seat.`),
   ]);
   state.session = session;
-  if (session) await report(run, 'running');
+  if (session) await Promise.all([report(run, 'running'), look(run, currentAgent(state).needs)]);
   return undefined;
 }
 
