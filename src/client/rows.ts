@@ -11,7 +11,7 @@ const FIELDS = rowFieldsSchema.keyof().options;
 const LONGEST_VALUE = 50_000;
 const LONGEST_ROW = 500_000;
 
-export interface RowRules {
+interface RowRules {
   job: Job;
   key?: string;
   /** The job has no task, so each row brings one. */

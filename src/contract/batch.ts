@@ -79,7 +79,7 @@ export const rowResultSchema = runResultSchema.omit({ id: true, models: true }).
 export type RowResult = z.infer<typeof rowResultSchema>;
 
 /** Sums over the ended runs of one model. */
-export const tallySchema = z.object({
+const tallySchema = z.object({
   counts: z.partialRecord(statusSchema, z.number()),
   steps: z.number(),
   activeMs: z.number(),
@@ -88,7 +88,7 @@ export const tallySchema = z.object({
 });
 export type Tally = z.infer<typeof tallySchema>;
 
-export const openRowSchema = z.object({
+const openRowSchema = z.object({
   index: z.number(),
   id: z.string(),
   attempt: z.number(),
@@ -137,7 +137,7 @@ export const ledgerSchema = z.object({
 });
 export type Ledger = z.infer<typeof ledgerSchema>;
 
-export const modelSummarySchema = z.object({
+const modelSummarySchema = z.object({
   model: z.string().nullable(),
   /** Those that have ended. */
   runs: z.number(),

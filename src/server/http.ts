@@ -24,7 +24,7 @@ const KEEP_ALIVE_MS = 620_000;
 const ROUTES = [...RUN_ROUTES, ...CONTENT_ROUTES, ...BATCH_ROUTES];
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
-export interface ServerOptions {
+interface ServerOptions {
   host: string;
   /** 0 takes a free one. */
   port: number;

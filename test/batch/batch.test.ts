@@ -240,8 +240,8 @@ test('a paused batch sends nothing and starts no row until it is resumed, and on
   expect([site.hits('/').length, site.hits('/sent').length]).toEqual([1, 0]);
   expect((await client.prune(new Date())).batches).not.toContain('halted');
 
-  await batch.resume();
-  expect((await started.finished).code).toBe(0);
+  await started.kill();
+  expect((await product.cli(['resume', 'halted'])).code).toBe(0);
   expect(site.hits('/sent').map(({ body }) => body)).toEqual(['name=fay', 'name=gus']);
 
   expect(await client.prune(new Date())).toEqual({ runs: ['halted-2', 'halted-1'], batches: ['halted'] });

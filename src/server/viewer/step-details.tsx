@@ -10,7 +10,7 @@ import { useImage, useJson } from './content.js';
 import { Empty, Facts, Json, Problem, shortCost, When } from './parts.js';
 import { PHASES, PURPOSES, timeOf } from './step-facts.js';
 
-export interface StepProps {
+interface StepProps {
   step: Step;
   /** Shows where something is on the screenshot. */
   point(this: void, box?: Box): void;
