@@ -12,3 +12,7 @@ export type Box = z.infer<typeof boxSchema>;
 export function centreOf(box: Box): Point {
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
+
+export function contains(box: Box | undefined, { x, y }: Point): boolean {
+  return box !== undefined && x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height;
+}

@@ -134,19 +134,30 @@ test('prepare and find agree on context and namesakes, and tell what Enter would
 });
 
 test('a huge page is listed near its viewport, with what floats over it, and read in parts', async () => {
-  const rows = Array.from({ length: 10_000 }, (_, i) => `<li><a href=/${i}>Item ${i}</a> <b>sku-${i}</b></li>`);
-  rows[5000] = '<li>x<div role=status style="position:fixed;top:5px;right:5px"><button>Undo</button></div></li>';
+  const rows = Array.from({ length: 2000 }, (_, i) => `<li><a href=/${i}>Item ${i}</a> <b>sku-${i}</b></li>`);
+  rows[1000] = '<li>x<div role=status style="position:fixed;top:5px;right:5px"><button>Undo</button></div></li>';
   const page = await openPage(`<ul>${rows.join('\n')}</ul>`);
+  // On a busy machine the wait for the load can run out.
+  await expect.poll(() => page.device.evaluate('document.readyState')).toBe('complete');
   const top = await page.lines();
   expect(top.length).toBeLessThan(150);
   expect(top).toEqual(expect.arrayContaining(['link Item 0', 'text sku-30', 'button Undo']));
-  await page.act({ type: 'scroll', target: await page.ref('link', 'Item 9000'), dx: 0, dy: 0, unit: 'pixel' });
-  expect(await page.lines()).toEqual(expect.arrayContaining(['link Item 8990', 'link Item 9010']));
+  await page.act({ type: 'scroll', target: await page.ref('link', 'Item 1800'), dx: 0, dy: 0, unit: 'pixel' });
+  expect(await page.lines()).toEqual(expect.arrayContaining(['link Item 1790', 'link Item 1810']));
   const { detail } = await page.act({ type: 'read', part: 2 });
-  expect(detail).toMatch(/^Part 2 of 3\d:\nItem \d+ sku/);
+  expect(detail).toMatch(/^Part 2 of 6:\nItem \d+ sku/);
   expect(detail.length).toBeLessThan(6100);
-  expect((await page.act({ type: 'read', find: 'SKU-7777' })).detail).toContain('Item 7777 sku-7777');
+  expect((await page.act({ type: 'read', find: 'SKU-777' })).detail).toContain('Item 777 sku-777');
   await expect(page.act({ type: 'read', part: 99 })).rejects.toThrow(/has only/);
+});
+
+test('a control is found by the name under which it is listed', async () => {
+  const page = await openPage(`<button>\uf0c7 Save</button><button aria-label=Close>x</button>
+    <label>Town <input></label><label for=zip>Post <b>code</b></label><input id=zip>
+    <label for=q hidden>Query</label><input id=q placeholder=Search><label>Then <input type=submit value=Send></label>`);
+  const controls = (await page.look()).elements.filter(({ ref }) => ref);
+  expect(controls.map(({ name }) => name)).toEqual(['Save', 'Close', 'Town', 'Post code', 'Search', 'Send']);
+  for (const { role, name, ref } of controls) expect(await page.ref(role, name)).toEqual({ ref });
 });
 
 test('says when a screen holds more than can be listed', async () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { findChromium } from '../../src/local/chromium.js';
 import { registerPort } from '../../src/local/ports.js';
 import { sharedBrowser } from '../../src/platforms/web/browser.js';
@@ -61,6 +61,20 @@ test('a killed browser is lost, and the session is rebuilt by GET with its login
     'GET /second',
   ]);
   expect(await (await open(page.site.url)).device.evaluate(STATE)).toEqual(['', null, null]);
+});
+
+test('an action does not end well while the browser is frozen, however long the waits', async () => {
+  const { device, ref } = await openPage('<button>Pay</button>');
+  const prepared = await device.prepare({ type: 'click', target: await ref('button', 'Pay') });
+  const [browser] = await processIds('browser');
+  process.kill(browser, 'SIGSTOP');
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  const acted = prepared.perform().then(() => device.settle());
+  await vi.advanceTimersByTimeAsync(120_000);
+  vi.useRealTimers();
+  // As the watch does after 20 s.
+  process.kill(browser, 'SIGKILL');
+  await expect(acted).rejects.toMatchObject({ name: 'DeviceLost' });
 });
 
 test('a crashed page is loaded again', async () => {

@@ -142,3 +142,13 @@ test('the screen is new after a navigation or a route change, and not after less
   expect(await changes(() => page.click('Replace'))).toBe(false);
   expect(await changes(() => page.click('Load', 'link'))).toBe(true);
 });
+
+test('waits in the last frame that is read', async () => {
+  const frame = `<body><script>onmessage = () => fetch('/slow').then(() => document.body.append('Arrived'))</script>`;
+  const page = await openPage(
+    `<button onclick="frames[24].postMessage(1)">Go</button>${'<iframe width=90 height=40></iframe>'.repeat(24)}<iframe src=/frame></iframe>`,
+    { '/frame': frame, '/slow': after(300, '') },
+  );
+  await page.click('Go');
+  expect(await page.text()).toContain('Arrived');
+});

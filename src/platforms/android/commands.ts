@@ -2,7 +2,8 @@ import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { Point, Size } from '../../contract/geometry.js';
 import { parseChord } from '../../contract/keys.js';
-import { replaces, scrollPixels, typeable } from '../screen/inputs.js';
+import { type Of, replaces } from '../common.js';
+import { scrollPixels, typeable } from '../screen/inputs.js';
 import type { Aim } from '../screen/screen.js';
 import { keyCode } from './keys.js';
 
@@ -28,8 +29,6 @@ export interface Skills {
   /** ADBKeyBoard is the active keyboard. */
   unicode: boolean;
 }
-
-type Of<Type extends DeviceAction['type']> = Extract<DeviceAction, { type: Type }>;
 
 const input = (...words: (string | number)[]): Command => ({ words: ['input', ...words.map(String)] });
 const presses = (key: string, times = 1): Command => input('keyevent', ...Array<string>(times).fill(keyCode(key)));

@@ -6,17 +6,17 @@ import { ActionError, messageOf } from '../../contract/errors.js';
 import type { Point } from '../../contract/geometry.js';
 import type { Abilities, Setup } from '../../contract/platform.js';
 import { deviceEnv, withDeviceEnv } from '../../local/device-env.js';
+import { HOST_OS, MOUSE_AND_KEYBOARD } from '../common.js';
 import { type DeviceContext, DeviceLost } from '../device.js';
 import { film } from '../screen/film.js';
-import { Hands, MOUSE_AND_KEYBOARD } from '../screen/hands.js';
+import { Hands } from '../screen/hands.js';
 import type { Aim, Look, Perform, Screen } from '../screen/screen.js';
 import type { Tree } from '../screen/tree.js';
 import { Display } from './display.js';
 import { nutKeyName } from './nut-keys.js';
 import { type Program, VirtualDisplay } from './virtual-display.js';
 
-const OS = process.platform === 'darwin' ? 'macos' : process.platform === 'win32' ? 'windows' : 'linux';
-const VIEWER: Record<typeof OS, [string, ...string[]]> = {
+const VIEWER: Record<typeof HOST_OS, [string, ...string[]]> = {
   linux: ['xdg-open'],
   macos: ['open'],
   windows: ['rundll32', 'url.dll,FileProtocolHandler'],
@@ -25,7 +25,7 @@ const WINDOW_WAIT_MS = 60_000;
 const FILM_EVERY_MS = 100;
 
 export class DesktopScreen implements Screen {
-  readonly abilities: Abilities = { actions: MOUSE_AND_KEYBOARD, os: OS };
+  readonly abilities: Abilities = { actions: MOUSE_AND_KEYBOARD, os: HOST_OS };
   readonly pace = { react: 250, quiet: 120, cap: 4000 };
   private readonly display: Display;
   private readonly hands: Hands;
@@ -39,8 +39,8 @@ export class DesktopScreen implements Screen {
     this.display = new Display(env);
     this.hands = new Hands(context.folder, {
       place: virtual ? { address: 'virtual' } : { address: env.DISPLAY ?? '', env: deviceEnv(env) },
-      os: OS,
-      hasKey: (key) => nutKeyName(key) !== undefined || (OS === 'linux' && /^.$/u.test(key)),
+      os: HOST_OS,
+      hasKey: (key) => nutKeyName(key) !== undefined || (HOST_OS === 'linux' && /^.$/u.test(key)),
       send: (inputs) => this.display.call('send', inputs),
     });
   }
@@ -60,7 +60,7 @@ export class DesktopScreen implements Screen {
     if (field) throw new ActionError(`A desktop takes no setup.${field}. Name an application with --app.`);
     if (url === undefined) return;
     if (this.virtual) return this.windowOf(await this.virtual.launch([...VIEWER.linux, url]), 'The browser');
-    const [viewer, ...args] = VIEWER[OS];
+    const [viewer, ...args] = VIEWER[HOST_OS];
     const opening = spawn(viewer, [...args, url], { env: this.env, stdio: 'ignore', detached: true });
     opening.unref();
     await once(opening, 'spawn').catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import { clip } from '../../contract/describe.js';
 import { ActionError } from '../../contract/errors.js';
-import { type Box, centreOf, type Point, type Size } from '../../contract/geometry.js';
+import { centreOf, contains, type Point, type Size } from '../../contract/geometry.js';
 import type { Element } from '../../contract/observation.js';
 import { fold } from '../../contract/wildcard.js';
 import { visiblePart } from '../../perception/coordinates.js';
@@ -30,10 +30,6 @@ export class ElementMemory {
   hides(ref: string, value: string): boolean {
     return this.secretRefs.has(ref) || [...this.secrets].some((secret) => value.includes(secret));
   }
-}
-
-function holds(box: Box | undefined, { x, y }: Point): boolean {
-  return box !== undefined && x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height;
 }
 
 type Item = Entry & { element: Element; value?: string };
@@ -106,8 +102,8 @@ export class Elements {
 
   /** Undefined where there is no control or text, or it is not certain which window is on top. */
   at(point: Point): Element | undefined {
-    const here = this.items.filter(({ box }) => holds(box, point));
-    const windows = this.windows.filter(({ root }) => holds(root.box, point));
+    const here = this.items.filter(({ box }) => contains(box, point));
+    const windows = this.windows.filter(({ root }) => contains(root.box, point));
     const top = windows[0]?.stacked || windows.length === 1 ? windows[0] : undefined;
     const floating = here.filter((item) => item.floats);
     const [hit] = (floating.length > 0 ? floating : here.filter(({ window }) => window === top)).sort(
@@ -138,11 +134,11 @@ export class Elements {
     if (!visible) return ['offscreen'];
     if (entry.floats) return [];
     const centre = centreOf(visible);
-    if (entry.window.root.box && !holds(entry.window.root.box, centre)) return ['offscreen'];
+    if (entry.window.root.box && !contains(entry.window.root.box, centre)) return ['offscreen'];
     const above = this.windows.slice(0, this.windows.indexOf(entry.window));
     const isCovered =
-      above.some(({ root, stacked }) => stacked && holds(root.box, centre)) ||
-      this.floating.some(({ box }) => holds(box, centre));
+      above.some(({ root, stacked }) => stacked && contains(root.box, centre)) ||
+      this.floating.some(({ box }) => contains(box, centre));
     return isCovered ? ['covered'] : [];
   }
 }

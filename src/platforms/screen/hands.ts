@@ -2,27 +2,13 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import type { ActionType, DeviceAction } from '../../contract/action.js';
+import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { Abilities } from '../../contract/platform.js';
 import { readJson, writePrivate } from '../../local/files.js';
 import { type Input, inputsOf, releasesAfter, type Toggle, toggleSchema } from './inputs.js';
 import type { Aim, Perform } from './screen.js';
 
-export const MOUSE_AND_KEYBOARD: ActionType[] = [
-  'click',
-  'move',
-  'mouseDown',
-  'mouseUp',
-  'drag',
-  'scroll',
-  'key',
-  'keyDown',
-  'keyUp',
-  'type',
-  'read',
-  'cursor',
-];
 /** A longer pause is waited out here, so that no request to the device is open for long. */
 const LONGEST_SENT_PAUSE_MS = 100;
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import type { ActionOf, DeviceAction } from '../../contract/action.js';
+import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { Point } from '../../contract/geometry.js';
 import { keyName, parseChord } from '../../contract/keys.js';
+import { type Of, replaces } from '../common.js';
 import type { Aim } from './screen.js';
 
 const NOTCH_PIXELS = 120;
@@ -46,12 +47,8 @@ export function typeable(text: string): string {
   return text.replaceAll(/\r\n?/g, '\n');
 }
 
-export function replaces(action: Pick<ActionOf<'type'>, 'target' | 'replace'>): boolean {
-  return action.replace ?? action.target !== undefined;
-}
-
 /** How far a scroll goes, in pixels. */
-export function scrollPixels({ dx, dy, unit }: Omit<ActionOf<'scroll'>, 'target'>, { size }: Aim): Point {
+export function scrollPixels({ dx, dy, unit }: Of<'scroll'>, { size }: Aim): Point {
   const [across, down] = { pixel: [1, 1], notch: [NOTCH_PIXELS, NOTCH_PIXELS], page: [size.width, size.height] }[unit];
   return { x: dx * (across ?? 1), y: dy * (down ?? 1) };
 }
@@ -79,7 +76,7 @@ function glide(from: Point, path: Point[]): Input[] {
   });
 }
 
-function typing(action: Extract<DeviceAction, { type: 'type' }>, aim: Aim, command: string): Input[] {
+function typing(action: Of<'type'>, aim: Aim, command: string): Input[] {
   const text = typeable(action.text);
   const inputs: Input[] = action.target ? [{ do: 'click', button: 'left', count: 1 }, { do: 'catchUp' }] : [];
   // In a terminal Control+A selects nothing, and Control+U is what empties the line.

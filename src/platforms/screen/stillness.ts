@@ -87,7 +87,7 @@ export class Stillness {
         return;
       }
       isFirst = false;
-      await delay(LOOK_EVERY_MS);
+      await delay(Math.min(LOOK_EVERY_MS, Math.max(0, stillAt - performance.now())));
     }
   }
 }

@@ -3,8 +3,7 @@ import { messageOf } from '../../contract/errors.js';
 import { MAX_DEPTH, MAX_NODES, TOO_MANY_NODES, type Tree, type TreeNode, type TreeWindow } from './tree.js';
 
 export type { XmlElement };
-/** Makes a node of an element, or gives undefined to leave it out with all that it holds. */
-type Convert = (element: XmlElement) => Omit<TreeNode, 'children'> | undefined;
+type Convert = (element: XmlElement) => Omit<TreeNode, 'children'>;
 
 /** Reads an accessibility dump. One that is not XML gives an empty tree that says why. */
 export function treeFromXml(
@@ -29,7 +28,6 @@ export function treeFromXml(
       return [];
     }
     const node = convert(element);
-    if (!node) return [];
     if (node.box) count++;
     return [{ ...node, children: [...element.children].flatMap((child) => read(child, depth + 1)) }];
   };

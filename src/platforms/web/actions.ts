@@ -1,6 +1,7 @@
-import type { DeviceAction } from '../../contract/action.js';
+import type { ActionType, DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import { keyName, parseChord } from '../../contract/keys.js';
+import { MOUSE_AND_KEYBOARD, type Of } from '../common.js';
 import type { PreparedAction } from '../device.js';
 import { readPart } from '../read-part.js';
 import { aimAtFocus, report } from './aiming.js';
@@ -10,23 +11,14 @@ import { afresh } from './doc.js';
 import { Dropdown } from './dropdown.js';
 import { chordName, keyDown, keyUp, pressChord } from './keyboard.js';
 import { destination, load, reload, travel } from './navigation.js';
-import { type Of, prepareButton, prepareClick, prepareDrag, prepareScroll } from './pointer.js';
+import { prepareButton, prepareClick, prepareDrag, prepareScroll } from './pointer.js';
 import { readText } from './reading.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
 import { prepareType } from './typing.js';
 
-export const ACTIONS: DeviceAction['type'][] = [
-  'click',
-  'move',
-  'mouseDown',
-  'mouseUp',
-  'drag',
-  'scroll',
-  'key',
-  'keyDown',
-  'keyUp',
-  'type',
+export const ACTIONS: ActionType[] = [
+  ...MOUSE_AND_KEYBOARD,
   'select',
   'upload',
   'navigate',
@@ -37,8 +29,6 @@ export const ACTIONS: DeviceAction['type'][] = [
   'switchTab',
   'closeTab',
   'dialog',
-  'read',
-  'cursor',
 ];
 
 /** What a browser's own window does with a chord. A page never gets these. */

@@ -1,11 +1,10 @@
 import type { DirectTarget } from '../../contract/action.js';
 import { describeElement } from '../../contract/describe.js';
 import { ActionError } from '../../contract/errors.js';
-import type { Point } from '../../contract/geometry.js';
+import { contains, type Point } from '../../contract/geometry.js';
 import type { Element } from '../../contract/observation.js';
 import type { PreparedAction } from '../device.js';
 import { afresh, type Doc, unreadable } from './doc.js';
-import { contains } from './drawing.js';
 import type { FrameItem, Hit } from './page/types.js';
 import { countAll } from './reading.js';
 import { inside, type Placement, TOP, toLocal } from './refs.js';

@@ -1,11 +1,12 @@
 import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
+import { contains } from '../../contract/geometry.js';
 import { parseChord } from '../../contract/keys.js';
 import type { Element } from '../../contract/observation.js';
+import { replaces } from '../common.js';
 import type { PreparedAction } from '../device.js';
 import { pointOf } from './aiming.js';
 import type { OpenDialog } from './dialog.js';
-import { contains } from './drawing.js';
 import { chordName } from './keyboard.js';
 import type { Session } from './session.js';
 import { DIALOG_OPEN, NAVIGATION_ASKED, REACTION_MS, type Tab } from './tab.js';
@@ -57,7 +58,7 @@ export function prepareAnswer(session: Session, tab: Tab, dialog: OpenDialog, ac
   }
   if (action.type === 'keyUp') return nothing;
   if (action.type === 'type' && part('Answer')) {
-    const text = ((action.replace ?? action.target) ? '' : kept) + action.text.replace(/\r?\n$/, '');
+    const text = (replaces(action) ? '' : kept) + action.text.replace(/\r?\n$/, '');
     return action.submit || action.text.endsWith('\n') ? answer(true, text) : edit(text);
   }
   throw new ActionError(DIALOG_OPEN);

@@ -1,9 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import { ActionError } from '../../contract/errors.js';
+import type { Of } from '../common.js';
 import type { PreparedAction } from '../device.js';
 import { aimAt, report } from './aiming.js';
 import { ignore } from './doc.js';
-import { click, type Of } from './pointer.js';
+import { click } from './pointer.js';
 import { findAll } from './reading.js';
 import type { Session } from './session.js';
 import { settle } from './settle.js';
@@ -69,10 +70,14 @@ export async function prepareUpload(session: Session, tab: Tab, action: Of<'uplo
     let { chooser } = tab;
     if (aim) {
       tab.uploading = true;
-      const opened = tab.page.waitForEvent('filechooser', { timeout: CHOOSER_MS }).catch(ignore);
+      const opened = tab.page
+        .waitForEvent('filechooser', { timeout: CHOOSER_MS })
+        .catch(ignore)
+        .finally(() => {
+          tab.uploading = false;
+        });
       await (aim.hit?.kind === 'file' ? aim.doc.call('openChooser', aim.hit.id) : click(tab, aim));
       chooser = await opened;
-      tab.uploading = false;
     }
     tab.chooser = undefined;
     if (!chooser) throw new ActionError('That opened no file chooser. Aim at the file field or its button.');

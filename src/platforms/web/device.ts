@@ -2,6 +2,7 @@ import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
 import type { Abilities, Setup } from '../../contract/platform.js';
+import { HOST_OS } from '../common.js';
 import { type Device, DeviceLost, type PreparedAction } from '../device.js';
 import type { Recorder } from '../recorder.js';
 import { ACTIONS, prepareAction } from './actions.js';
@@ -19,10 +20,9 @@ import { DIALOG_OPEN, type Tab } from './tab.js';
 
 const SCRIPT_MS = 30_000;
 const WATCH_MS = 5000;
-const OS = process.platform === 'darwin' ? 'macos' : process.platform === 'win32' ? 'windows' : 'linux';
 
 export class WebDevice implements Device {
-  readonly abilities: Abilities = { actions: ACTIONS, os: OS };
+  readonly abilities: Abilities = { actions: ACTIONS, os: HOST_OS };
   private recorder?: Recorder;
   private lost?: DeviceLost;
   private readonly waiting = new Set<(error: Error) => void>();
@@ -108,8 +108,10 @@ export class WebDevice implements Device {
   }
 
   async settle(): Promise<void> {
-    // A frozen browser only runs out the waits, and may never do what it was sent. So it must answer afterwards.
-    await this.guarded(() => settle(this.session).then(() => this.checkBrowser()));
+    // A frozen browser only runs out the waits, and may never do what it was sent. So it or its page must answer.
+    await this.guarded(async () => {
+      if (!(await settle(this.session))) await this.checkBrowser();
+    });
     // Not an ActionError: nobody knows how far the page had got with the input.
     if (this.actedOn?.crashed) throw new Error('The page crashed.');
   }

@@ -3,10 +3,6 @@ import type { Box, Point, Size } from '../../contract/geometry.js';
 
 export const JPEG_QUALITY = 80;
 
-export function contains(box: Box, { x, y }: Point): boolean {
-  return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
-}
-
 export function rectangle({ x, y, width, height }: Box, fill: string, stroke = 'none'): string {
   return `<rect x="${x}" y="${y}" width="${width}" height="${height}" rx="3" fill="${fill}" stroke="${stroke}"/>`;
 }

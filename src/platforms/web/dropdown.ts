@@ -1,7 +1,7 @@
 import { clip } from '../../contract/describe.js';
-import type { Box, Point, Size } from '../../contract/geometry.js';
+import { type Box, contains, type Point, type Size } from '../../contract/geometry.js';
 import type { Doc } from './doc.js';
-import { contains, lettering, rectangle } from './drawing.js';
+import { lettering, rectangle } from './drawing.js';
 import type { Choices } from './page/types.js';
 import { type Placement, place } from './refs.js';
 

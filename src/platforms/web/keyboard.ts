@@ -30,10 +30,11 @@ export async function holding(tab: Tab, keys: string[], work: () => Promise<unkn
   }
 }
 
-/** Types one character, with the key events that a keyboard for its language would send. */
+/** Types one character, with the key events that a keyboard for its language would send, in one round trip. */
 export function strike(tab: Tab, character: string): Promise<boolean> {
-  if (/^[ -~]$/.test(character)) return tab.input(tab.page.keyboard.press(character));
-  if (character.length > 1) return tab.input(tab.page.keyboard.insertText(character));
+  const { keyboard } = tab.page;
+  if (/^[ -~]$/.test(character)) return tab.input(Promise.all([keyboard.down(character), keyboard.up(character)]));
+  if (character.length > 1) return tab.input(keyboard.insertText(character));
   return tab.input(
     Promise.all([
       tab.session.send('Input.dispatchKeyEvent', { type: 'keyDown', key: character, text: character }),

@@ -1,10 +1,11 @@
 import type { Image } from '../../contract/blob.js';
 import { messageOf } from '../../contract/errors.js';
+import { contains } from '../../contract/geometry.js';
 import type { Capture, Element, Needs } from '../../contract/observation.js';
 import { MAX_TEXT } from '../read-part.js';
 import { secretCovers } from './covering.js';
 import { afresh, type Doc, ignore, Stale, unreadable } from './doc.js';
-import { contains, drawOver, JPEG_QUALITY } from './drawing.js';
+import { drawOver, JPEG_QUALITY } from './drawing.js';
 import type { Dropdown } from './dropdown.js';
 import { readText, readTree } from './reading.js';
 import { TOP } from './refs.js';

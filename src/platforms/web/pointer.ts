@@ -1,7 +1,7 @@
-import type { DeviceAction } from '../../contract/action.js';
 import { ActionError } from '../../contract/errors.js';
 import type { Point } from '../../contract/geometry.js';
 import { keyName } from '../../contract/keys.js';
+import type { Of } from '../common.js';
 import type { PreparedAction } from '../device.js';
 import { type Aim, aimAt, elementAt, report } from './aiming.js';
 import { afresh, unreadable } from './doc.js';
@@ -10,8 +10,6 @@ import { holding } from './keyboard.js';
 import { toLocal } from './refs.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
-
-export type Of<Type extends DeviceAction['type']> = Extract<DeviceAction, { type: Type }>;
 
 const NOTCH = 100;
 /** Drag libraries start only after several small moves. */

@@ -5,7 +5,7 @@ import { afresh, type Doc, unreadable } from './doc.js';
 import type { FrameItem, Item } from './page/types.js';
 import { inside, type Placement, type Refs, TOP, toLocal } from './refs.js';
 
-const MAX_FRAMES = 30;
+export const MAX_FRAMES = 30;
 const MAX_ELEMENTS = 1500;
 
 /** Reads the frames among a document's entries in parallel. One that does not answer is left out. */

@@ -129,7 +129,7 @@ export class Session implements Guest {
     this.refused = undefined;
     this.tabs.activity.clear();
     this.traffic.begin();
-    const docs = tab.dialog || tab.frozen ? [] : tab.main.family();
+    const docs = tab.dialog || tab.frozen ? [] : tab.docs;
     await Promise.all([this.connection.gate.refresh(), ...docs.map((doc) => doc.call('begin').catch(ignore))]);
   }
 

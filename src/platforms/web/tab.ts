@@ -81,6 +81,11 @@ export class Tab implements DocHost {
     return this.doc;
   }
 
+  /** The documents that have been looked into. */
+  get docs(): Doc[] {
+    return this.doc ? this.main.family() : [];
+  }
+
   get frozen(): boolean {
     return this.doc !== undefined && this.stalled.has(this.doc);
   }
@@ -177,11 +182,17 @@ export class Tab implements DocHost {
   private listen(session: CDPSession): void {
     const { activity } = this.events;
     session.on('Page.frameAttached', ({ frameId }) => this.frameIds.add(frameId));
-    session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.frameIds.delete(frameId));
-    session.on('Page.windowOpen', () => activity.start(NEW_TAB, REACTION_MS));
-    session.on('Page.frameRequestedNavigation', ({ disposition, url }) => {
-      if (/^https?:/.test(url)) activity.start(disposition === 'currentTab' ? NAVIGATION_ASKED : NEW_TAB, REACTION_MS);
+    session.on('Page.frameDetached', ({ frameId, reason }) => {
+      if (reason === 'remove') this.frameIds.delete(frameId);
+      activity.end(frameId);
     });
+    session.on('Page.windowOpen', () => activity.start(NEW_TAB, REACTION_MS));
+    session.on('Page.frameRequestedNavigation', ({ disposition, frameId, url }) => {
+      if (/^https?:/.test(url)) activity.start(disposition === 'currentTab' ? NAVIGATION_ASKED : NEW_TAB, REACTION_MS);
+      // No request tells of such a frame, which may be waiting for a process of its own.
+      else if (frameId !== this.id && /^(about:srcdoc|data:|blob:)/.test(url)) activity.start(frameId, REACTION_MS);
+    });
+    session.on('Page.frameStoppedLoading', ({ frameId }) => activity.end(frameId));
     for (const event of ['Page.frameNavigated', 'Page.navigatedWithinDocument', 'Page.frameStoppedLoading'] as const) {
       session.on(event, () => activity.end(NAVIGATION_ASKED));
     }

@@ -1,12 +1,13 @@
 import { describeElement } from '../../contract/describe.js';
 import { ActionError } from '../../contract/errors.js';
+import { type Of, replaces } from '../common.js';
 import type { PreparedAction } from '../device.js';
 import { type Aim, aimAt, aimAtFocus, report } from './aiming.js';
 import { prepareSelect } from './choosing.js';
 import { unreadable } from './doc.js';
 import { pressChord, strike } from './keyboard.js';
 import type { FieldKind } from './page/types.js';
-import { click, type Of } from './pointer.js';
+import { click } from './pointer.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
 
@@ -73,7 +74,7 @@ export async function prepareType(session: Session, tab: Tab, action: Of<'type'>
   }
   if (action.multiline && kind !== 'lines')
     throw new ActionError('The text holds a line break or a tab, and the field takes one line. Nothing was typed.');
-  const replace = action.replace ?? target !== undefined;
+  const replace = replaces(action);
   const perform = async (secretText?: string): Promise<string | undefined> => {
     const text = secretText ?? action.text;
     const secret = secretText !== undefined;

@@ -2,7 +2,7 @@
 import { aim, at, focused, reveal, through } from './aim.js';
 import { ask } from './ask.js';
 import { begin, calm, nextFrame } from './calm.js';
-import { elementOf, frameItem, isFrame, isShown, queryDeep } from './dom.js';
+import { elementOf, frames } from './dom.js';
 import {
   checkPicker,
   choices,
@@ -38,15 +38,6 @@ function storage(): StoredItems | undefined {
   if (json === lastStored) return undefined;
   lastStored = json;
   return items;
-}
-
-/** The child frames that are on the screen. */
-function frames(): FrameItem[] {
-  return queryDeep('iframe,frame')
-    .filter(isFrame)
-    .filter(isShown)
-    .map(frameItem)
-    .filter(({ box }) => box.width > 2 && box.y < innerHeight && box.y + box.height > 0);
 }
 
 function text(limit: number): (string | FrameItem)[] {

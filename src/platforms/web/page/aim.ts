@@ -16,7 +16,7 @@ import {
 } from './dom.js';
 import { kindOf } from './fields.js';
 import { hasOwnText } from './find.js';
-import { controlAround, roleOf, widgetRole } from './roles.js';
+import { controlAround, isInputButton, roleOf, widgetRole } from './roles.js';
 import { type FrameItem, type Hit, Refusal, type Spot } from './types.js';
 
 const SPOTS = [
@@ -73,8 +73,7 @@ function coverLabel(cover: Element): string {
 }
 
 function submitterOf(element: Element): Element | undefined {
-  const isButton = element instanceof HTMLInputElement && ['button', 'submit', 'reset', 'image'].includes(element.type);
-  if (isButton || ['button', 'link', 'menuitem', 'generic'].includes(roleOf(element))) return element;
+  if (isInputButton(element) || ['button', 'link', 'menuitem', 'generic'].includes(roleOf(element))) return element;
   if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement) || !element.form) return undefined;
   const { form } = element;
   const root = form.getRootNode();

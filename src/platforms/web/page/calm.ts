@@ -1,4 +1,6 @@
 import { ask } from './ask.js';
+import { frames } from './dom.js';
+import type { Calm } from './types.js';
 
 const LONGEST_ANIMATION_MS = 2000;
 /** Animations can start one another for ever. */
@@ -55,9 +57,9 @@ export function begin(): void {
   ask('begin');
 }
 
-/** Waits for what the action or the page's loading started, and counts the downloads that links asked for. */
-export async function calm(capMs: number, longPolls: string[]): Promise<{ quiet: boolean; downloads: number }> {
-  const result = { quiet: await wait(capMs, longPolls), downloads };
+/** Waits for what the action or the page's loading started. Looking for frames takes a walk of the whole document. */
+export async function calm(capMs: number, longPolls: string[], hasFrames: boolean): Promise<Calm> {
+  const result = { quiet: await wait(capMs, longPolls), downloads, frames: hasFrames ? frames() : [] };
   downloads = 0;
   return result;
 }

@@ -1,6 +1,6 @@
 import { clip } from '../../../contract/describe.js';
 import { boxOf, closest, focusedElement, idOf, isShown, matches, squeeze } from './dom.js';
-import { isEditor, isToggle, nameOf, roleOf } from './roles.js';
+import { isEditor, isInputButton, isToggle, nameOf, roleOf } from './roles.js';
 import { holdsSecret } from './secrets.js';
 import { textOf } from './text.js';
 import type { Item } from './types.js';
@@ -10,7 +10,6 @@ const MAX_OPTIONS = 300;
 const MAX_CONTEXT = 400;
 const ROWS = 'tr,li,[role=row],[role=listitem],article';
 const GROUPS = `${ROWS},fieldset,dialog,form,section,[role=group],[role=radiogroup],[role=dialog],[role=alertdialog]`;
-const BUTTON_TYPES = ['button', 'submit', 'reset', 'image'];
 
 export function isDisabled(element: Element): boolean {
   return matches(element, ':disabled') || element.closest('[aria-disabled=true]') !== null;
@@ -28,7 +27,7 @@ function fieldValue(element: Element): string | undefined {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
   if (element instanceof HTMLInputElement) {
     if (element.files) return [...element.files].map(({ name }) => name).join(', ');
-    return ['checkbox', 'radio', ...BUTTON_TYPES].includes(element.type) ? undefined : element.value;
+    return ['checkbox', 'radio'].includes(element.type) || isInputButton(element) ? undefined : element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (isEditor(element)) return element.innerText.trim();
@@ -40,7 +39,7 @@ function statesOf(element: Element, role: string): string[] {
   const type = element instanceof HTMLInputElement ? element.type : 'text';
   const states = {
     clickable: role === 'generic',
-    [`type=${type}`]: !['text', 'checkbox', 'radio', 'search', ...BUTTON_TYPES].includes(type),
+    [`type=${type}`]: !['text', 'checkbox', 'radio', 'search'].includes(type) && !isInputButton(element),
     checked: (isToggle(element) && element.checked) || aria('checked'),
     mixed: (isToggle(element) && element.indeterminate) || element.getAttribute('aria-checked') === 'mixed',
     selected: aria('selected') || (element instanceof HTMLOptionElement && element.selected),

@@ -114,3 +114,15 @@ export function frameItem(frame: HTMLElement): FrameItem {
   const box = { x, y, width: frame.clientWidth * scale, height: frame.clientHeight * scale };
   return { frame: idOf(frame), box, scale };
 }
+
+/** The child frames that are on the screen. */
+export function frames(): FrameItem[] {
+  return queryDeep('iframe,frame')
+    .filter(isFrame)
+    .filter(isShown)
+    .map(frameItem)
+    .filter(
+      ({ box: { x, y, width, height } }) =>
+        width > 2 && x < innerWidth && x + width > 0 && y < innerHeight && y + height > 0,
+    );
+}

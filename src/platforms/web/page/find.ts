@@ -1,6 +1,6 @@
 import { describeInContext, faceOf } from './describe.js';
 import { frameItem, isFrame, isShown, matches, queryDeep, squeeze } from './dom.js';
-import { nameOf, roleOf } from './roles.js';
+import { isInputButton, legible, nameOf, roleOf } from './roles.js';
 import type { FrameItem, Item } from './types.js';
 
 const MAX_FOUND = 5000;
@@ -25,31 +25,37 @@ export function hasOwnText(element: Element): boolean {
   return [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== '');
 }
 
-/** Computing a name is slow, and most elements can be ruled out by their text. */
-function mayBeNamed(element: Element, folded: string): boolean {
-  if (
-    element.childElementCount > 0 ||
-    matches(element, '[aria-label],[aria-labelledby],[label],textarea,[contenteditable]')
-  )
-    return true;
-  if (element instanceof HTMLButtonElement && element.id && element.labels.length > 0) return true;
-  return folded.includes(
-    squeeze(element.textContent ?? '')
-      .slice(0, 20)
-      .toLowerCase(),
-  );
+/** Words that are sure to be part of the element's name. Empty where that cannot be told at a glance. */
+function partOfName(element: Element, labels: Map<Element | null, Element>): string {
+  if (matches(element, '[aria-labelledby],[label],option[aria-label]')) return '';
+  const stated = element.getAttribute('aria-label')?.trim();
+  if (stated) return stated;
+  const label = labels.get(element);
+  if (label) {
+    const isPlain = !isInputButton(element) && !matches(label, '[aria-label],[aria-labelledby],[aria-hidden],[role]');
+    return isPlain && label.firstChild instanceof Text && isShown(label) ? label.firstChild.data : '';
+  }
+  return element.childElementCount > 0 || matches(element, 'textarea,[contenteditable]')
+    ? ''
+    : (element.textContent ?? '');
 }
 
 /** Matches and frames, or nothing if the time runs out. */
 function search(role: string, name: string | undefined, deadline: number): Element[] | undefined {
   const folded = name === undefined ? undefined : squeeze(name).toLowerCase();
   const selector = `iframe,frame,[role~="${CSS.escape(role)}"],${TAGS[role] ?? 'input'}`;
+  const elements = queryDeep(`label,${selector}`);
+  // Asking each field for its labels would walk the document once for each.
+  const labels = new Map(
+    elements.filter((one) => one instanceof HTMLLabelElement).map((label) => [label.control, label]),
+  );
   const found: Element[] = [];
   let seen = 0;
-  for (const element of queryDeep(selector)) {
+  for (const element of elements) {
     if (++seen % 50 === 0 && performance.now() > deadline) return undefined;
     if (!isFrame(element)) {
-      if (folded !== undefined && !mayBeNamed(element, folded)) continue;
+      // Computing a name is slow, and most elements can be ruled out without.
+      if (folded?.includes(legible(partOfName(element, labels)).slice(0, 20).toLowerCase()) === false) continue;
       if ((role === 'text' && !hasOwnText(element)) || roleOf(element) !== role) continue;
       if (folded !== undefined && nameOf(element).toLowerCase() !== folded) continue;
     }

@@ -19,6 +19,10 @@ export function isToggle(element: Element | null): element is HTMLInputElement {
   return element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type);
 }
 
+export function isInputButton(element: Element): boolean {
+  return element instanceof HTMLInputElement && ['button', 'submit', 'reset', 'image'].includes(element.type);
+}
+
 export function isEditor(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
@@ -131,13 +135,18 @@ function isLabelled(field: Element): boolean {
   return matches(field, '[aria-label],[aria-labelledby]') || Object(Reflect.get(field, 'labels')).length > 0;
 }
 
+/** Icon fonts draw with private-use characters, which mean nothing to a reader. */
+export function legible(text: string): string {
+  return squeeze(text.replaceAll(/\p{Co}/gu, ''));
+}
+
 export function nameOf(element: Element): string {
-  // Icon fonts draw with private-use characters, which mean nothing to a reader.
-  const name =
-    element instanceof HTMLOptionElement ? element.label : accessibleName(element).replaceAll(/\p{Co}/gu, '');
+  const name = element instanceof HTMLOptionElement ? element.label : legible(accessibleName(element));
   // A tooltip outranks a placeholder as an accessible name, but only the placeholder is on the screen.
   const isTooltip =
-    name === element.getAttribute('title') && element.getAttribute('placeholder') && !isLabelled(element);
+    name === squeeze(element.getAttribute('title') ?? '') &&
+    element.getAttribute('placeholder') &&
+    !isLabelled(element);
   const words = (isTooltip ? '' : squeeze(name)) || squeeze(fallbackName(element));
   return clip(words || (controlRole(element) ? iconName(element) : ''), MAX_NAME);
 }

@@ -59,16 +59,21 @@ class Walk {
   cut = false;
   private readonly deadline: number;
   private readonly range = document.createRange();
-  private readonly anchors: Set<Node>;
+  private anchored?: Set<Node>;
   private run?: Item;
   private lines = 0;
   /** Elements out of view that may still be searched for positioned descendants. */
   private spare = 150;
 
   constructor(private readonly viewport: Edges) {
-    this.anchors = anchors(viewport);
-    // The first hit test also pays for the page's pending layout.
+    // The page's pending layout is no part of the budget.
+    document.documentElement?.getBoundingClientRect();
     this.deadline = performance.now() + WALK_BUDGET_MS;
+  }
+
+  /** They take hit tests, and matter only once part of the page is passed over. */
+  private get anchors(): Set<Node> {
+    return (this.anchored ??= anchors(this.viewport));
   }
 
   visit(element: Element, outer: Scope): void {
@@ -84,7 +89,7 @@ class Walk {
     if (style.position === 'fixed' || (style.position === 'absolute' && style.zIndex !== 'auto')) scope.layer = element;
     if (scope.clipped && isBeside(element, rect, scope.view)) return;
     const near = !sideOf(rect, scope.view, NEAR);
-    if (!near && rect.height > 0 && !this.anchors.has(element) && !overflows(element, rect) && --this.spare < 0) return;
+    if (!near && rect.height > 0 && !overflows(element, rect) && --this.spare < 0 && !this.anchors.has(element)) return;
     if (near && style.position !== 'static' && style.position !== 'relative')
       this.layers.push([element, matches(element, ':modal') ? this.viewport : rect]);
     if (style.display.startsWith('inline-') && this.run) this.run.name += ' ';

@@ -12,6 +12,16 @@ export interface FrameItem {
   covered?: boolean;
 }
 
+/** The end of a wait. */
+export interface Calm {
+  /** False if the time ran out. */
+  quiet: boolean;
+  /** How many downloads links asked for. */
+  downloads: number;
+  /** The child frames that are on the screen. */
+  frames: FrameItem[];
+}
+
 export interface Tree {
   items: (Item | FrameItem)[];
   beyond: { above: number; below: number };

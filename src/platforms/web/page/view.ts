@@ -5,8 +5,8 @@ import { ancestry, boxOf, elementAt } from './dom.js';
 /** How far beyond the viewport is still near it, in pixels. */
 export const NEAR = 200;
 const MAX_IN_VIEW = 10_000;
-const FLOATING =
-  'dialog[open],:popover-open,[role=dialog],[role=alertdialog],[role=alert],[role=status],[role=menu],[role=listbox]';
+const FLOATING_ROLES = ['dialog', 'alertdialog', 'alert', 'status', 'menu', 'listbox'];
+const FLOATING = ['dialog[open]', '[popover]:popover-open', ...FLOATING_ROLES.map((role) => `[role=${role}]`)];
 
 export interface Edges {
   top: number;
@@ -28,7 +28,10 @@ export function sideOf(rect: Edges, view: Edges, margin: number): string | undef
 
 /** The ancestors of what floats over the page, which may themselves lie far outside the viewport. */
 export function anchors(view: Edges): Set<Node> {
-  const seeds: (Element | null)[] = [...document.querySelectorAll(FLOATING)].slice(0, 50);
+  // The browser finds each of these quickly, but not a list of them.
+  const seeds: (Element | null)[] = FLOATING.flatMap((selector) =>
+    [...document.querySelectorAll(selector)].slice(0, 25),
+  );
   const deadline = performance.now() + 3;
   for (const y of [0.5, 0.96, 0.04, 0.27, 0.73]) {
     for (const x of [0.5, 0.95, 0.05]) {
@@ -46,7 +49,7 @@ export function overflows(element: Element, rect: DOMRect): boolean {
 
 /** Whether an element, with all that it holds, lies to the left or right of the view. */
 export function isBeside(element: Element, rect: DOMRect, view: Edges): boolean {
-  if (rect.width === 0 || element.querySelector(FLOATING)) return false;
+  if (rect.width === 0 || element.querySelector(FLOATING.join())) return false;
   return rect.left >= view.right || (rect.right <= view.left && rect.left + element.scrollWidth <= view.left);
 }
 
