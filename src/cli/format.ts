@@ -3,8 +3,6 @@ import type { PersonRequest, RunResult } from '../contract/run.js';
 import type { Step } from '../contract/step.js';
 import { cost, count, duration, oneLine } from '../contract/wording.js';
 
-export { cost, count, duration, oneLine };
-
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),

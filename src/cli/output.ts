@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import { connect, type Client } from '../client/client.js';
+import { type Log, warningsTo } from '../workers/options.js';
 
 type Style = 'red' | 'green' | 'yellow' | 'dim' | 'bold';
 
@@ -21,6 +22,8 @@ function write(stream: NodeJS.WriteStream, text: string, style?: Style): void {
 export function say(text: string, style?: Style): void {
   write(process.stderr, text, style);
 }
+
+export const logWarnings: Log = warningsTo((line) => say(line, 'yellow'));
 
 /** The command's result, on standard output: the value as JSON, or else as text. */
 export function print({ json }: JsonFlag, value: unknown, text: () => string): void {

@@ -3,19 +3,15 @@ import type { Client } from '../client/client.js';
 import { UsageError } from '../contract/errors.js';
 import type { Job } from '../contract/job.js';
 import { startEarly } from '../workers/early.js';
-import type { DeviceOptions, Log } from '../workers/options.js';
+import type { DeviceOptions } from '../workers/options.js';
 import { lockOwnQueue, restoreOwnSettings, saveOwnSettings } from '../workers/own-queue.js';
 import { checkForThisWorker, endpointVariables, keysMissing, withModel } from '../workers/preflight.js';
 import { warmAgent } from '../workers/warm.js';
-import { exit, isTerminal, say } from './output.js';
+import { exit, isTerminal, logWarnings, say } from './output.js';
 
 // For the commands that do the work in their own process.
 
 const TAKE_OVER_MS = 500;
-
-const log: Log = (level, message) => {
-  if (level !== 'info') say(message, 'yellow');
-};
 
 /** Settles the job's model, asks for missing keys on a terminal, and throws if this process could not do the job. */
 export async function getReady(written: Job, options: DeviceOptions, baseUrl?: string): Promise<Job> {
@@ -98,7 +94,7 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
     if (own.isResumed) await Promise.all([id, ...(own.children ?? [])].map((workflow) => wake(temporal, workflow)));
     if (!following) await own.before?.();
     const [worker] = await Promise.all([
-      startPrivateWorker(client, queue, job.platform.name, { ...options, sessions, log }),
+      startPrivateWorker(client, queue, job.platform.name, { ...options, sessions, log: logWarnings }),
       warmAgent(job),
     ]);
     const failed = worker.done.then(() => new Promise<never>(() => undefined));

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { recipeText } from '../client/recipe-text.js';
 import type { Recipe } from '../contract/recipe.js';
-import { count } from './format.js';
+import { count } from '../contract/wording.js';
 import { say } from './output.js';
 
 /** Returns what to tell the user. */

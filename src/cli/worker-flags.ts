@@ -4,7 +4,7 @@ import { PLATFORM_NAMES, type PlatformName } from '../contract/platform.js';
 import type { Log } from '../workers/options.js';
 import type { Workers } from '../workers/shared.js';
 import { type DeviceFlags, deviceOptions, wholeNumber, withDeviceFlags } from './job-flags.js';
-import { say } from './output.js';
+import { logWarnings } from './output.js';
 
 export interface WorkerFlags extends DeviceFlags {
   agent?: boolean;
@@ -15,10 +15,6 @@ export interface WorkerFlags extends DeviceFlags {
   metrics?: string;
   health?: string;
 }
-
-const logWarnings: Log = (level, message, fields) => {
-  if (level !== 'info') say(fields?.run ? `${fields.run}: ${message}` : message, 'yellow');
-};
 
 function platforms(text: string, earlier: PlatformName[] = []): PlatformName[] {
   const platform = PLATFORM_NAMES.find((name) => name === text);

@@ -65,7 +65,7 @@ export async function prepareBatch(
   given: Record<string, unknown>,
 ): Promise<PreparedBatch> {
   const options = parseInput(optionsSchema, { ...given, id: given.id ?? written.id });
-  const task = written.task ?? (written.recipe ? 'Play the recipe.' : 'The task of each row.');
+  const task = written.task ?? (written.recipe ? undefined : 'The task of each row.');
   const { job, uploads } = await readJob({ ...written, task, id: undefined });
   const rules = { job, key: options.key, needsTask: !written.task && !written.recipe };
   const table =

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { EngineOptions } from '../contract/engine.js';
 import { UsageError } from '../contract/errors.js';
 import { type Job, type JobFile, jobFileSchema } from '../contract/job.js';
-import { parseInput } from '../contract/mistakes.js';
+import { parseInput, valueAt } from '../contract/mistakes.js';
 import { fillInputs } from '../contract/placeholders.js';
 import { type Recipe, recipeSchema } from '../contract/recipe.js';
 import { readUserFile, YamlFile } from '../local/yaml-file.js';
@@ -35,7 +35,9 @@ export function mapPaths<Written extends Omit<JobFile, 'task'>>(
 }
 
 export function parseJob(input: unknown): JobFile {
-  return parseInput(jobFileSchema, input);
+  // A recipe says what to do, so it needs no words for it.
+  const isWordless = valueAt(input, ['recipe']) !== undefined && valueAt(input, ['task']) === undefined;
+  return parseInput(jobFileSchema, isWordless ? Object.assign({}, input, { task: 'Play the recipe.' }) : input);
 }
 
 async function withTemplate({ prompt, ...engine }: EngineOptions): Promise<EngineOptions> {

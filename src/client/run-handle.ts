@@ -15,6 +15,7 @@ import {
   type TakeoverView,
 } from '../contract/steering.js';
 import type { Step } from '../contract/step.js';
+import { mapInOrder, range } from '../local/in-order.js';
 import { sealText } from '../local/sealed-text.js';
 import { readRecording } from '../store/recording.js';
 import type { StoredRun } from '../store/stored-run.js';
@@ -24,7 +25,6 @@ import type { ExportFormat } from './export/formats.js';
 import { currentResult, summarize } from './summary.js';
 
 const POLL_MS = { least: 50, most: 250 };
-const READ_AT_ONCE = 64;
 
 /** A step that has been taken, or a change in where the run stands. */
 export type RunEvent = { step: Step } | { status: RunResult };
@@ -86,11 +86,7 @@ export class RunHandle {
   async history({ from = 1, limit = Infinity }: { from?: number; limit?: number } = {}): Promise<Step[]> {
     await this.record();
     const last = Math.min(await this.stored.stepCount(), from + limit - 1);
-    const steps: (Step | undefined)[] = [];
-    for (let first = from; first <= last; first += READ_AT_ONCE) {
-      const indexes = Array.from({ length: Math.min(READ_AT_ONCE, last - first + 1) }, (_, offset) => first + offset);
-      steps.push(...(await Promise.all(indexes.map((index) => this.stored.step(index)))));
-    }
+    const steps = await mapInOrder(range(from, last), (index) => this.stored.step(index));
     return steps.filter((step) => step !== undefined);
   }
 

@@ -2,7 +2,8 @@ import { Agent, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
-import { endProcess, isRunning, type ProcessIdentity } from '../local/processes.js';
+import { isRunning, type ProcessIdentity } from '../local/identity.js';
+import { endProcess } from '../local/lifecycle.js';
 import { hostFolder, hostProcess, socketPath, spawnHost } from './process.js';
 import {
   type CallName,

@@ -1,4 +1,3 @@
-// Kept apart from processes.ts so that start-up paths can use it without loading zod.
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { hasCode } from './errno.js';

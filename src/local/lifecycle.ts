@@ -25,23 +25,19 @@ export async function endProcess(identity: ProcessIdentity, { atOnce = false } =
   if (isRunning(identity)) throw new Error(`Process ${identity.pid} did not end when it was killed.`);
 }
 
-/** Starts a Node script that outlives this process. It inherits no keys; `env` is added as it is. */
-export function spawnDetached(
-  script: string,
-  args: string[],
-  { log, env }: { log: string; env?: NodeJS.ProcessEnv },
-): ProcessIdentity {
+/** Starts a Node process that outlives this one. It inherits no keys. */
+export function spawnDetached(nodeArguments: string[], log: string): ProcessIdentity {
   const inherited = Object.entries(process.env).filter(([name]) => !SECRET_NAME.test(name));
   privateFolder(dirname(log));
   const output = openSync(log, 'a', 0o600);
-  const child = spawn(process.execPath, [script, ...args], {
+  const child = spawn(process.execPath, nodeArguments, {
     detached: true,
     stdio: ['ignore', output, output],
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: Object.fromEntries(inherited),
   });
   closeSync(output);
   // A failure to start shows as a missing pid.
   child.on('error', () => {}).unref();
-  if (child.pid === undefined) throw new Error(`The system could not start a process for ${script}.`);
+  if (child.pid === undefined) throw new Error(`The system could not start node ${nodeArguments.join(' ')}.`);
   return processIdentity(child.pid);
 }

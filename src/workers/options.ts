@@ -28,6 +28,11 @@ export type Log = (
   fields?: { run?: string; [field: string]: unknown },
 ) => void;
 
-export const logToConsole: Log = (level, message, fields) => {
-  if (level !== 'info') console.error(fields?.run ? `${fields.run}: ${message}` : message);
-};
+/** A log that passes on only what has gone wrong. */
+export function warningsTo(write: (line: string) => void): Log {
+  return (level, message, fields) => {
+    if (level !== 'info') write(fields?.run ? `${fields.run}: ${message}` : message);
+  };
+}
+
+export const logToConsole: Log = warningsTo(console.error);

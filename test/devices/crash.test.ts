@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PLATFORM_NAMES } from '../../src/contract/platform.js';
 import { hostFolder, hostProcess } from '../../src/host/process.js';
-import { isRunning, processIdentity } from '../../src/local/processes.js';
+import { isRunning, processIdentity } from '../../src/local/identity.js';
 import { descendants, useProduct } from '../support/product.js';
 import { startDesktopRig } from '../support/rigs/desktop.js';
 import { RIGS } from '../support/rigs/index.js';

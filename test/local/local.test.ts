@@ -10,7 +10,8 @@ import { readJson, writePrivate } from '../../src/local/files.js';
 import { homePath, privateFolder, shortPath } from '../../src/local/home.js';
 import { lockHolder, tryLock, withLock } from '../../src/local/lock.js';
 import { ownPorts, registerPort } from '../../src/local/ports.js';
-import { endProcess, isRunning, processIdentity, spawnDetached } from '../../src/local/processes.js';
+import { isRunning, processIdentity } from '../../src/local/identity.js';
+import { endProcess, spawnDetached } from '../../src/local/lifecycle.js';
 import { scratchFolder, setEnv, startScript } from '../support/scratch.js';
 
 const modeOf = (path: string) => statSync(path).mode & 0o777;
@@ -63,15 +64,15 @@ describe('processes', () => {
     setEnv({ ...secrets, XAUTHORITY: 'kept' });
     const folder = scratchFolder();
     const [script, log] = [join(folder, 'script.cjs'), join(folder, 'logs', 'log')];
-    const names = JSON.stringify([...Object.keys(secrets), 'XAUTHORITY', 'GIVEN']);
+    const names = JSON.stringify([...Object.keys(secrets), 'XAUTHORITY']);
     writeFileSync(
       script,
       `process.on('SIGTERM', () => {}); setInterval(() => {}, 1000);
        console.log(${names}.filter((name) => process.env[name]).join());`,
     );
-    const identity = spawnDetached(script, [], { log, env: { GIVEN: 'yes' } });
+    const identity = spawnDetached([script], log);
     onTestFinished(() => endProcess(identity, { atOnce: true }));
-    await expect.poll(() => readFileSync(log, 'utf8')).toBe('XAUTHORITY,GIVEN\n');
+    await expect.poll(() => readFileSync(log, 'utf8')).toBe('XAUTHORITY\n');
     await endProcess(identity);
     expect(isRunning(identity)).toBe(false);
   });

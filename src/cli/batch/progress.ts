@@ -1,7 +1,8 @@
 import type { BatchHandle } from '../../client/batch-handle.js';
 import type { Client } from '../../client/client.js';
 import type { BatchSummary } from '../../contract/batch.js';
-import { cost, duration, howToReply, oneLine } from '../format.js';
+import { cost, duration, oneLine } from '../../contract/wording.js';
+import { howToReply } from '../format.js';
 import { say } from '../output.js';
 
 const BAR_WIDTH = 20;

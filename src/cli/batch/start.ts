@@ -6,7 +6,7 @@ import type { Job } from '../../contract/job.js';
 import { inputsNamed } from '../../contract/placeholders.js';
 import { privateQueue } from '../../contract/queues.js';
 import type { DeviceOptions } from '../../workers/options.js';
-import { count } from '../format.js';
+import { count } from '../../contract/wording.js';
 import { type DeviceFlags, deviceOptions, type JobFlags, jobFrom } from '../job-flags.js';
 import { type JsonFlag, openClient, say } from '../output.js';
 import { getReady, rememberSettings } from '../own-worker.js';

@@ -2,7 +2,8 @@ import type { BatchHandle } from '../../client/batch-handle.js';
 import type { BatchSummary, ModelSummary, RowResult } from '../../contract/batch.js';
 import { hasEnded } from '../../contract/run.js';
 import { NO_USAGE } from '../../contract/usage.js';
-import { cost, count, duration, oneLine, table } from '../format.js';
+import { cost, count, duration, oneLine } from '../../contract/wording.js';
+import { table } from '../format.js';
 import { type JsonFlag, print } from '../output.js';
 
 const MOST_LISTED = 20;

@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { type Status, statusSchema } from '../../contract/run.js';
-import { cost, oneLine, table } from '../format.js';
+import { cost, oneLine } from '../../contract/wording.js';
+import { table } from '../format.js';
 import { wholeNumber } from '../job-flags.js';
 import { type JsonFlag, openClient, print, say } from '../output.js';
 

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { count } from '../format.js';
+import { count } from '../../contract/wording.js';
 import { type JsonFlag, openClient, print } from '../output.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, '': 86_400_000 };

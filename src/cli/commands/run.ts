@@ -21,12 +21,7 @@ async function runOne(client: Client, task: string | undefined, flags: Flags): P
     import('../../client/prepare.js'),
     import('../go-on.js'),
   ]);
-  const written = await jobFrom(task, flags);
-  // A recipe says what to do, so it needs no words for it.
-  const prepared = await prepareJob({
-    ...written,
-    task: written.task ?? (written.recipe ? 'Play the recipe.' : undefined),
-  });
+  const prepared = await prepareJob(await jobFrom(task, flags));
   const { id } = prepared.job;
   if (!id || !(await client.run(id).exists()))
     return runHere(client, prepared, { ...deviceOptions(flags), baseUrl: flags.baseUrl });

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { loadDotEnv } from '../../local/dot-env.js';
-import { count } from '../format.js';
+import { count } from '../../contract/wording.js';
 import { type JsonFlag, print } from '../output.js';
 
 export const stopCommand = new Command('stop')

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { count } from '../format.js';
+import { count } from '../../contract/wording.js';
 import { type JsonFlag, openClient, print } from '../output.js';
 
 export const verifyCommand = new Command('verify')

@@ -8,10 +8,15 @@ import { z } from 'zod';
 import { ActionError } from '../../contract/errors.js';
 import { applicationEnv } from '../../local/device-env.js';
 import { readJson, writePrivate } from '../../local/files.js';
-import { endProcess, ProcessIdentity, processIdentity } from '../../local/processes.js';
+import { type ProcessIdentity, processIdentity } from '../../local/identity.js';
+import { endProcess } from '../../local/lifecycle.js';
 
 const RECORD = 'virtual-display.json';
-const recordSchema = z.object({ version: z.literal(1), scratch: z.string(), keepers: z.array(ProcessIdentity) });
+const recordSchema = z.object({
+  version: z.literal(1),
+  scratch: z.string(),
+  keepers: z.array(z.object({ pid: z.int().positive(), started: z.string() })),
+});
 const START_TIMEOUT_MS = 60_000;
 
 /**
