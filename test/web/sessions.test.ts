@@ -63,6 +63,13 @@ test('a killed browser is lost, and the session is rebuilt by GET with its login
   expect(await (await open(page.site.url)).device.evaluate(STATE)).toEqual(['', null, null]);
 });
 
+test("a site's own partitioned cookie outlasts a rebuild", async () => {
+  const page = await openPage(`<script>document.cookie = 'pass=1; Secure; Partitioned'</script>`, { '/next': 'Next' });
+  await page.act({ type: 'navigate', url: '/next' });
+  const rebuilt = await open(undefined, { checkpoint: await page.device.checkpoint() });
+  expect(await rebuilt.device.evaluate('document.cookie')).toBe('pass=1');
+});
+
 test('an action does not end well while the browser is frozen, however long the waits', async () => {
   const { device, ref } = await openPage('<button>Pay</button>');
   const prepared = await device.prepare({ type: 'click', target: await ref('button', 'Pay') });

@@ -13,6 +13,8 @@ const cookieSchema = z.object({
   secure: z.boolean(),
   sameSite: z.enum(['Strict', 'Lax', 'None']),
   partitionKey: z.string().optional(),
+  /** The other half of the partition's key. Without it Playwright puts a site's own cookie where the site never looks. */
+  _crHasCrossSiteAncestor: z.boolean().optional(),
 });
 type Cookie = z.infer<typeof cookieSchema>;
 
@@ -48,7 +50,7 @@ function merge<Value>(
 function byIdentity(cookies: Cookie[]): Record<string, Cookie> {
   return Object.fromEntries(
     cookies.map((cookie) => [
-      JSON.stringify([cookie.domain, cookie.path, cookie.name, cookie.partitionKey]),
+      JSON.stringify([cookie.domain, cookie.path, cookie.name, cookie.partitionKey, cookie._crHasCrossSiteAncestor]),
       // The browser rounds the times that it is given.
       cookieSchema.parse({ ...cookie, expires: Math.round(cookie.expires) }),
     ]),
