@@ -10,7 +10,7 @@ import type { DeviceEvent } from './device.js';
 
 const SEGMENTS = 'recording';
 export const RECORDING = 'recording.mp4';
-export const FRAME_INTERVAL_MS = 100;
+const FRAME_INTERVAL_MS = 100;
 /** A still screen is written again this often, so that a crash loses no more of the video than this. */
 const REPEAT_MS = 1000;
 

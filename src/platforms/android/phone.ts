@@ -7,7 +7,7 @@ import { DeviceLost } from '../device.js';
 
 const TIMEOUT_MS = 60_000;
 
-export interface Ran {
+interface Ran {
   stdout: Buffer;
   stderr: string;
   exitCode: number;

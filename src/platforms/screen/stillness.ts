@@ -64,7 +64,7 @@ export class Stillness {
     const began = performance.now();
     const lastMoved = new Map<number, number>();
     let previous = before ?? (await this.look());
-    let anchor = await thumbnailOf(previous);
+    let anchor: Thumbnail | undefined;
     let stillAt = began + react;
     let isFirst = true;
     for (;;) {
@@ -72,10 +72,15 @@ export class Stillness {
       const askedAt = performance.now();
       const look = await this.look();
       if (!isSameLook(previous, look)) {
-        const thumbnail = await thumbnailOf(look);
-        const { tiles, moved } = compare(anchor, thumbnail, this.restless);
+        const seenAt = performance.now();
+        const [old, thumbnail]: [Thumbnail, Thumbnail] = await Promise.all([
+          anchor ?? thumbnailOf(previous),
+          thumbnailOf(look),
+        ]);
+        const { tiles, moved } = compare(old, thumbnail, this.restless);
         for (const tile of tiles) lastMoved.set(tile, askedAt);
-        if (moved) [anchor, stillAt] = [thumbnail, performance.now() + quiet];
+        anchor = moved ? thumbnail : old;
+        if (moved) stillAt = seenAt + quiet;
       }
       previous = look;
       if (askedAt >= stillAt && !isFirst) {
