@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { vi } from 'vitest';
-import { freePorts } from '../scratch.js';
+import { freePorts } from '../loopback.mjs';
 import { startAdbd } from './adbd.js';
 import { PROGRAMS, SimulatedPhone } from './phone.js';
 import { portOf, Tally } from './rig.js';
@@ -60,9 +60,14 @@ export async function startAndroidRig() {
   const server = spawn('adb', ['server', 'nodaemon'], { env: adbEnv, stdio: 'ignore' });
   const listening = () => {
     const socket = connect(port, '127.0.0.1');
-    return once(socket, 'connect').finally(() => socket.destroy());
+    return once(socket, 'connect')
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => socket.destroy());
   };
-  await vi.waitFor(listening, { timeout: 60_000, interval: 25 });
+  while (!(await listening()) && server.exitCode === null) await delay(25);
   const adb = (...args: string[]) => promisify(execFile)('adb', args, { env: adbEnv });
 
   const phones: Awaited<ReturnType<typeof startPhone>>[] = [];
