@@ -30,7 +30,7 @@ export class Gate {
     const { attempt, scheduledTimestampMs, workflowExecution } = this.info;
     // A subtask can schedule a step before it has heard that its run was paused or cancelled.
     const isRunsOwn = workflowExecution?.workflowId === session.run;
-    const isFirst = attempt === 1 && !session.isRepeat && scheduledTimestampMs > workerStartedAt;
+    const isFirst = attempt === 1 && !session.isUnconfirmed && scheduledTimestampMs > workerStartedAt;
     this.confirmedAt = isFirst && isRunsOwn ? Math.min(scheduledTimestampMs, Date.now()) : 0;
     // No action may begin once the run could have moved to another machine.
     this.withinMs = Math.min(ACT_WITHIN_MS, (session.lostAfterMs ?? Infinity) - FRESH_MS);

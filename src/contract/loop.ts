@@ -45,8 +45,8 @@ export interface Session {
   lostAfterMs?: number;
   /** When the run asked for it, by Temporal's clock. Tells which of two sessions is the later. */
   askedAt: number;
-  /** This call repeats one that went unanswered, so it is no sign that the run still wants it. */
-  isRepeat?: boolean;
+  /** The run may have been paused or cancelled since it decided on this call, though it was scheduled just now. */
+  isUnconfirmed?: boolean;
   abilities: Abilities;
   sealingKey: string;
   /** How many of the session's events the run has seen. */

@@ -11,6 +11,9 @@ import { look, onDevice } from './session.js';
 import { currentAgent, type Ending, nextKey, takeIn } from './state.js';
 import { settle, type Turn } from './turn-state.js';
 
+/** No signal arrives while a recipe's step is being decided. If that took longer, the step asks before it acts. */
+const DEAF_MS = 20;
+
 const LOST: ActionResult = {
   outcome: 'unknown',
   detail: 'The machine was lost during this step, so the action may or may not have taken effect.',
@@ -27,12 +30,21 @@ async function send(
   const { generation, screenId } = turn.screen;
   // A recipe's targets are judged on the live screen, so a page that loaded late does not void its step.
   const seen = { generation, screenId: model === null ? undefined : screenId };
+  const isUnconfirmed = model === null && turn.step.timing.predict > DEAF_MS;
   const key = nextKey(state);
   const summary = clip(`Step ${turn.step.index}: ${actions.map(({ type }) => type).join(', ')}`, 150);
   const giveUp = (): undefined => settle(turn, LOST, actions.length);
   steering.acting = key;
   const performed = await onDevice(run, summary, (device, session) =>
-    device.step({ session, key, actions, seen, approved, needs, imageSize: turn.plan.imageSize }),
+    device.step({
+      session: { isUnconfirmed, ...session },
+      key,
+      actions,
+      seen,
+      approved,
+      needs,
+      imageSize: turn.plan.imageSize,
+    }),
   )
     .catch((error: unknown) => {
       giveUp();

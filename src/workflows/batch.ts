@@ -1,11 +1,4 @@
-import {
-  CancellationScope,
-  continueAsNew,
-  isCancellation,
-  proxyActivities,
-  startChild,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { CancellationScope, continueAsNew, proxyActivities, startChild, workflowInfo } from '@temporalio/workflow';
 import type { AgentActivities } from '../activities/index.js';
 import type { Ledger } from '../contract/batch.js';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
@@ -53,7 +46,8 @@ export async function batchRun(carried?: { ledger?: Ledger; cancelled?: boolean 
       const next = await watch
         .run(() => advanceBatch({ id, ledger, cancelled }))
         .catch((error: unknown) => {
-          if (!isCancellation(error)) throw error;
+          // If its worker dies, an activity that was being cancelled ends as a time-out.
+          if (!watch.consideredCancelled) throw error;
         });
       if (!next) continue;
       ledger = next;

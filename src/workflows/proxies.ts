@@ -31,7 +31,13 @@ export function consulting(summary: string): AgentActivities {
 
 /** For a recipe's next step. Deciding it takes less time than a trip through the server would. */
 export function playing(summary: string): Pick<AgentActivities, 'predict'> {
-  return proxyLocalActivities<AgentActivities>({ startToCloseTimeout: '1 minute', retry: DURABLE.retry, summary });
+  return proxyLocalActivities<AgentActivities>({
+    summary,
+    startToCloseTimeout: '1 minute',
+    retry: DURABLE.retry,
+    // Each retry waits on a timer, so that the workflow hears signals meanwhile and holds no worker's slot.
+    localRetryThreshold: '1ms',
+  });
 }
 
 export const UNTIL_STORED: ActivityOptions = { ...DURABLE, retry: { ...DURABLE.retry, maximumAttempts: undefined } };

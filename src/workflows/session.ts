@@ -51,7 +51,7 @@ export async function onDevice<T>(
     // In two halves, since an outage of the server runs out a time-out too, however well the worker is.
     return await call(device, session).catch((error: unknown) => {
       if (!isUnanswered(error)) throw error;
-      return call(device, { ...session, isRepeat: true });
+      return call(device, { ...session, isUnconfirmed: true });
     });
   } catch (error) {
     if (!isUnanswered(error) && !isFailure(error, SESSION_GONE)) throw error;

@@ -31,7 +31,9 @@ export async function openSubtaskPage(run: Run, screen: Screen, url: string): Pr
   const plan = { thought: 'Open the page of the subtask.', actions: [{ type: 'navigate', url } as const] };
   const ending = await takeTurn(run, screen, plan, 0, { engine: 'plan', model: null });
   const { outcome, detail } = mind.previous?.actions[0] ?? {};
-  if (mind.subtask && outcome !== 'skipped') mind.subtask.url = undefined;
+  // The next `predict` would store the step, but one that is to be tried again has none after it.
+  if (outcome === 'skipped') await report(run, 'running');
+  else if (mind.subtask) mind.subtask.url = undefined;
   if (ending || (outcome !== 'failed' && outcome !== 'denied')) return ending;
   return { status: 'failed', reason: `Its page could not be opened. ${detail}`, ofTask: true };
 }
