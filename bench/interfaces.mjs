@@ -60,7 +60,10 @@ await withRig({ answer }, async ({ steadyhand, file, env, folder, processes }, s
   }
   const row = (all) =>
     Object.fromEntries(
-      ['to first call', 'last call to result', 'whole job'].map((label, at) => [label, median(all.map((ms) => ms[at]))]),
+      ['to first call', 'last call to result', 'whole job'].map((label, at) => [
+        label,
+        median(all.map((ms) => ms[at])),
+      ]),
     );
   console.table(Object.fromEntries(Object.entries(samples).map(([name, all]) => [name, row(all)])));
 

@@ -41,7 +41,8 @@ function platformProblem({ platform: { name }, ...job }: Job): string | undefine
   return isWebAddress ? undefined : `url must start with http:// or https://, but is ${JSON.stringify(job.url)}.`;
 }
 
-function modelNeed(job: Job): string | undefined {
+/** Why the job cannot do without a model, if it cannot. */
+export function modelNeed(job: Job): string | undefined {
   if (!job.recipe) return 'The job needs a model';
   if (job.verify && !job.check) return 'verify needs a model';
   if (job.output && !locatesOutput(job.recipe, job.output))

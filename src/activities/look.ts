@@ -4,7 +4,8 @@ import type { Look, Session } from '../contract/loop.js';
 import type { Needs, Observation } from '../contract/observation.js';
 import type { RunFile } from '../contract/run.js';
 import type { InputOf, OutputOf, Secret } from '../host/protocol.js';
-import { digest, type StoredRun } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
+import type { StoredRun } from '../store/stored-run.js';
 import type { PlatformContext } from './context.js';
 import { loadJob } from './jobs.js';
 

@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import type { Model } from '../contract/model.js';
 import { endpointOf } from '../models/access.js';
 import type { RateLimit } from '../store/rate-limit.js';
-import { digest } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
 import type { AgentContext } from './context.js';
 
 /** A limit can be lifted early, as by a top-up. After this long the others find out for themselves. */

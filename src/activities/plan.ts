@@ -7,7 +7,7 @@ import type { ModelReply } from '../contract/message.js';
 import { targetsOf, withTargets } from '../contract/targets.js';
 import { type Decision, type Turn, UnusableReply } from '../engines/engine.js';
 import { toDevice } from '../perception/coordinates.js';
-import { digest } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
 
 /** A turn travels in several payloads, and Temporal refuses one of 2 MB. */
 const MOST_CHARACTERS = 200_000;

@@ -1,11 +1,14 @@
 import { Context } from '@temporalio/activity';
+import { z } from 'zod';
 import type { Session } from '../contract/loop.js';
-import type { RunFile } from '../contract/run.js';
+import { type RunFile, runFileSchema } from '../contract/run.js';
 import type { SessionSpec } from '../host/protocol.js';
-import { digest } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
 import type { PlatformContext } from './context.js';
 import { loadJob } from './jobs.js';
 import { inSession, keepFiles } from './look.js';
+
+const lastFilesSchema = z.object({ version: z.literal(1), files: z.array(runFileSchema) });
 
 interface Opening {
   run: string;
@@ -76,13 +79,16 @@ export async function close(
   context: PlatformContext,
   { run, session }: { run: string; session?: Session },
 ): Promise<RunFile[]> {
-  const files: RunFile[] = [];
+  const stored = context.store.run(run);
+  const key = `close/${session?.id}`;
   for (const spec of await sessionsOf(context, run)) {
     if (spec.id === session?.id) {
       const { events } = await context.host.call('close', { session: spec.id, since: session.events });
-      files.push(...(await keepFiles(context.store.run(run), spec.id, events, session.events)));
+      const files = await keepFiles(stored, spec.id, events, session.events);
+      // A retry finds no session to ask.
+      if (files.length > 0) await stored.saveReply(key, { version: 1, files });
     }
     await context.release(spec);
   }
-  return files;
+  return (await stored.findJson(stored.replyId(key), lastFilesSchema))?.files ?? [];
 }

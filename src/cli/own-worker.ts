@@ -76,10 +76,11 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
   let unlock = await lockOwnQueue(queue);
   if (!unlock) await own.before?.();
   const following = unlock ? undefined : work();
+  const ended = new AbortController();
+  void Promise.allSettled([following]).then(() => ended.abort());
   // The other process can die, and then this one takes its place.
   while (following && !unlock) {
-    const finished = await Promise.race([following.then((value) => ({ value })), sleep(TAKE_OVER_MS)]);
-    if (finished) return finished.value;
+    if (await sleep(TAKE_OVER_MS, false, { signal: ended.signal }).catch(() => true)) return following;
     unlock = await lockOwnQueue(queue);
   }
   process.once('SIGINT', park).once('SIGTERM', park);

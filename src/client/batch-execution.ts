@@ -2,17 +2,14 @@ import { WorkflowFailedError } from '@temporalio/client';
 import type { BatchRecord } from '../contract/batch.js';
 import { BATCH_WORKFLOW } from '../contract/batch-runs.js';
 import { clip } from '../contract/describe.js';
-import { messageOf, UsageError } from '../contract/errors.js';
+import { messageOf } from '../contract/errors.js';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
-import type { Temporal } from '../temporal/connect.js';
+import { requireOwnCluster, type Temporal } from '../temporal/connect.js';
 
 /** Starts a batch's workflow unless it is running. All that it needs is in the store, so that is always safe. */
-export async function startWorkflow({ client, cluster }: Temporal, record: BatchRecord): Promise<void> {
-  if (record.cluster !== cluster)
-    throw new UsageError(
-      `The batch ${record.id} is on another Temporal server (${record.cluster}, not ${cluster}). Check TEMPORAL_ADDRESS.`,
-    );
-  await client.workflow.start(BATCH_WORKFLOW, {
+export async function startWorkflow(temporal: Temporal, record: BatchRecord): Promise<void> {
+  requireOwnCluster(temporal, record);
+  await temporal.client.workflow.start(BATCH_WORKFLOW, {
     workflowId: record.id,
     taskQueue: record.queue,
     workflowIdConflictPolicy: 'USE_EXISTING',

@@ -13,7 +13,7 @@ import { WORKFLOW_TASK_TIMEOUT_MS } from '../contract/queues.js';
 import type { RunRecord } from '../contract/run.js';
 import { RUN_WORKFLOW } from '../contract/steering.js';
 import type { StoredRun } from '../store/stored-run.js';
-import type { Temporal } from '../temporal/connect.js';
+import { requireOwnCluster, type Temporal } from '../temporal/connect.js';
 
 const RECONNECT_MS = 500;
 const DESCRIBE_MS = 3000;
@@ -28,11 +28,7 @@ export class Execution {
     private readonly stored: StoredRun,
     private readonly record: RunRecord,
   ) {
-    if (record.cluster && record.cluster !== temporal.cluster) {
-      throw new UsageError(
-        `The run ${record.id} is on another Temporal server (${record.cluster}, not ${temporal.cluster}). Check TEMPORAL_ADDRESS.`,
-      );
-    }
+    requireOwnCluster(temporal, record);
     this.handle = temporal.client.workflow.getHandle(record.id);
   }
 

@@ -6,7 +6,7 @@ import { UsageError } from '../contract/errors.js';
 import { type Job, type JobInput, runIdSchema } from '../contract/job.js';
 import { parseInput } from '../contract/mistakes.js';
 import { modelLabel, modelSchema } from '../contract/model.js';
-import { digest } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
 import { readJob } from './prepare.js';
 import { rowsOf, wantedColumns } from './rows.js';
 import { readRowsFile, tableOf } from './rows-file.js';

@@ -6,7 +6,7 @@ import { parseInput, valueAt } from '../contract/mistakes.js';
 import { fillInputs } from '../contract/placeholders.js';
 import { type Recipe, recipeSchema } from '../contract/recipe.js';
 import { readUserFile, YamlFile } from '../local/yaml-file.js';
-import { blobIdOf } from '../store/stored-run.js';
+import { blobIdOf } from '../store/stored.js';
 
 const MOST_UPLOAD_BYTES = 100_000_000;
 /** A job is one Temporal payload, and those end at 2 MB. */

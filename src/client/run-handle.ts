@@ -114,12 +114,15 @@ export class RunHandle {
         if (version !== shown) yield { status: await currentResult(this.stored, state) };
         shown = version;
         if (state && hasEnded(state.result.status)) return;
-        watching ??= this.execution().then((execution) => execution.closed(left.signal));
-        await Promise.race([sleep(pause), watching]);
+        if (!watching) {
+          watching = this.execution().then((execution) => execution.closed(left.signal));
+          void Promise.allSettled([watching]).then(() => left.abort());
+        }
+        // Not a race, each of which would stay in memory for as long as the run lasts.
+        await sleep(pause, undefined, { signal: left.signal }).catch(() => watching);
       }
     } finally {
       left.abort();
-      watching?.catch(() => undefined);
     }
   }
 

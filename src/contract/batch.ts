@@ -104,6 +104,8 @@ export type OpenRow = z.infer<typeof openRowSchema>;
 export const ledgerSchema = z.object({
   version: z.literal(1),
   updatedAt: z.iso.datetime(),
+  /** Counts the ledgers before this one. */
+  pass: z.number().optional(),
   round: z.number(),
   status: statusSchema,
   reason: z.string().nullable(),

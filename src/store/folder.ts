@@ -2,10 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { chmod, copyFile, link, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { hasCode } from '../local/errno.js';
 import type { Backend } from './backend.js';
 
 const DRAFT = '.draft-';
+/** A long scan must let timers run, or the activities of its process would miss their heartbeats. */
+const READS_A_TURN = 200;
 
 function unless<T>(code: string, value: T): (error: unknown) => T {
   return (error) => {
@@ -22,6 +25,14 @@ export function openFolder(folder: string): Backend {
     const path = resolve(root, key);
     if (!path.startsWith(root + sep)) throw new Error(`${key} is outside the store`);
     return path;
+  }
+
+  let reads = 0;
+  async function read(key: string): Promise<Buffer | undefined> {
+    if (++reads % READS_A_TURN === 0) await setImmediate();
+    const path = locate(key);
+    // Whoever follows a run mostly asks for what is not there yet, and an error is slow to make.
+    return existsSync(path) ? readFileSync(path) : undefined;
   }
 
   /** Fills a draft beside the key and then publishes it, so a kill or a full disk leaves no half-written file. */
@@ -46,12 +57,7 @@ export function openFolder(folder: string): Backend {
 
   return {
     locate,
-    // Whoever follows a run mostly asks for what is not there yet, and an error is slow to make.
-    read: (key) =>
-      Promise.resolve(key)
-        .then(locate)
-        .then((path) => (existsSync(path) ? readFileSync(path) : undefined))
-        .catch(unless('ENOENT', undefined)),
+    read: (key) => read(key).catch(unless('ENOENT', undefined)),
     stream: (key) => open(locate(key)).then((file) => file.createReadStream(), unless('ENOENT', undefined)),
     write: (key, bytes) => throughDraft(key, (draft) => writeFileSync(draft, bytes, { mode: 0o600 }), renameSync),
     upload: (key, path) =>

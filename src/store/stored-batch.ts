@@ -52,8 +52,10 @@ export class StoredBatch extends Stored {
     return readDocument(this.backend, `${this.folder}/ledger.json`, ledgerSchema);
   }
 
-  saveLedger(ledger: Ledger): Promise<void> {
-    return this.backend.write(`${this.folder}/ledger.json`, JSON.stringify(ledger));
+  /** A worker that was frozen while the batch went on without it must not set the ledger back. */
+  async saveLedger(ledger: Ledger): Promise<void> {
+    if (((await this.ledger())?.pass ?? 0) > (ledger.pass ?? 0)) return;
+    await this.backend.write(`${this.folder}/ledger.json`, JSON.stringify(ledger));
   }
 
   /** Parsed first, so that a recipe has one name whatever the order in which its fields were written. */

@@ -15,8 +15,6 @@ import type { Backend } from './backend.js';
 import { readDocument } from './documents.js';
 import { digest, Stored } from './stored.js';
 
-export { blobIdOf, digest } from './stored.js';
-
 /** One empty key a run, named by its time of creation, so that a list reads only the runs that it shows. */
 export const INDEX = 'index';
 /** One empty key an ended run, `ID.STATUS`, so that a list by status need not read the others. */

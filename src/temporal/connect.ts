@@ -24,6 +24,15 @@ export async function connectTemporal(options: { say?(this: void, message: strin
   return cluster ? connectCluster(cluster) : connectEmbedded(options.say ?? (() => {}));
 }
 
+/** Throws unless this is the server that a run or a batch was started on. */
+export function requireOwnCluster({ cluster }: Temporal, record: { id: string; cluster?: string }): void {
+  if (record.cluster && record.cluster !== cluster) {
+    throw new UsageError(
+      `${record.id} is on another Temporal server (${record.cluster}, not ${cluster}). Check TEMPORAL_ADDRESS.`,
+    );
+  }
+}
+
 async function connectEmbedded(say: (message: string) => void): Promise<Temporal> {
   const dataConverter = sealedDataConverter();
   const server = await useEmbeddedServer(say);

@@ -5,7 +5,7 @@ import { loadDotEnv } from '../local/dot-env.js';
 import { readJson, writePrivate } from '../local/files.js';
 import { homePath } from '../local/home.js';
 import { tryLock } from '../local/lock.js';
-import { digest } from '../store/stored-run.js';
+import { digest } from '../store/stored.js';
 import { deviceOptionsSchema } from './options.js';
 
 /** How a run or batch that is its own worker was started, so that `resume` needs no arguments. It holds no key. */

@@ -32,7 +32,7 @@ export async function replayRun(client: Backing, id: string): Promise<Replay> {
 
   installRuntime(logToConsole);
   const problems: string[] = [];
-  const options = { workflowBundle: WORKFLOWS.workflowBundle, dataConverter: temporal.dataConverter, debugMode: true };
+  const options = { workflowBundle: WORKFLOWS.workflowBundle, dataConverter: temporal.dataConverter };
   function* onceWorkerIsMade(): Generator<(typeof histories)[number]> {
     unhookPromises();
     yield* histories;

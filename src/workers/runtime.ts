@@ -19,7 +19,7 @@ export const WORKFLOWS = {
 } satisfies Partial<WorkerOptions>;
 
 /**
- * Call it once a worker with `debugMode`, which runs workflows on this thread, has been made. For its stack trace query
+ * Call it once a worker that runs workflows on this thread, as in `debugMode` or a replay, has been made. For its stack trace query
  * alone the SDK hooks every promise of the thread, at several times the cost of the workflows themselves.
  */
 export function unhookPromises(): void {

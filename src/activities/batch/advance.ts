@@ -62,9 +62,13 @@ async function steerRows({ context, ledger }: Pass, send: (row: WorkflowHandle) 
 
 /** Whoever pauses or resumes the batch tells its rows, but misses those that are just being started. */
 async function passOnPause(pass: Pass): Promise<void> {
-  const { record, ledger } = pass;
+  const { context, record, ledger } = pass;
   if (Boolean(record.paused) === Boolean(ledger.paused)) return;
-  await steerRows(pass, (row) => row.signal(record.paused ? PAUSE : RESUME, {}));
+  await steerRows(pass, async (row) => {
+    if (record.paused) await row.signal(PAUSE, {});
+    // A row that has been paused on its own since stays paused.
+    else if (!(await context.store.run(row.workflowId).pausedAt())) await row.signal(RESUME, {});
+  });
   ledger.paused = Boolean(record.paused);
 }
 
@@ -110,7 +114,7 @@ export async function advanceBatch(context: AgentContext, input: Advance): Promi
     if (cancelled && !hasCancelled) await steerRows(pass, (row) => row.cancel());
     hasCancelled = cancelled;
 
-    // A new workflow has yet to start the rows that an earlier one left open.
+    // Neither applies to a new workflow, which has yet to start the rows that an earlier one left open.
     if (input.ledger && !cancelled) await passOnPause(pass);
     const thorough = input.ledger !== undefined && Date.now() - askedAt > ASK_TEMPORAL_MS;
     if (thorough) askedAt = Date.now();
@@ -128,7 +132,7 @@ export async function advanceBatch(context: AgentContext, input: Advance): Promi
     if (hasChanged || !input.ledger || Date.now() > until) break;
     await Context.current().sleep(pause);
   }
-  ledger.updatedAt = new Date().toISOString();
+  Object.assign(ledger, { updatedAt: new Date().toISOString(), pass: (given.pass ?? 0) + 1 });
   await batch.saveLedger(ledger);
   return ledger;
 }

@@ -4,9 +4,8 @@ import { isRetried, jobOfRow, modelsOf, placeOf, runCount } from '../../contract
 import { UsageError } from '../../contract/errors.js';
 import type { Job } from '../../contract/job.js';
 import { fillInputs } from '../../contract/placeholders.js';
-import { locatesOutput } from '../../contract/recipe.js';
-import { digest } from '../../store/stored-run.js';
-import { withModel } from '../admit.js';
+import { digest } from '../../store/stored.js';
+import { modelNeed, withModel } from '../admit.js';
 import { type Share, shareOf } from './budget.js';
 import type { Pass } from './context.js';
 import { count } from './settle.js';
@@ -44,8 +43,7 @@ function freePlaces({ record, ledger }: Pass): number {
 
 /** Past the cap, a recipe that needs no model can still be played, without one. */
 function playsFree({ ledger }: Pass, job: Job): boolean {
-  const needsModel = (job.verify && !job.check) || (job.output && !locatesOutput(job.recipe, job.output));
-  return ledger.recipe !== undefined && !ledger.recipe.isPartial && !needsModel;
+  return !ledger.recipe?.isPartial && !modelNeed(job);
 }
 
 function withShare(job: Job, share: Share | undefined): Job {

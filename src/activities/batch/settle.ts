@@ -28,7 +28,8 @@ export async function isClosed({ context }: Pass, id: string): Promise<boolean> 
 
 async function isUncertain(run: StoredRun, { status }: RunResult): Promise<boolean> {
   if (status === 'completed') return false;
-  if ((await run.state())?.cutOff) return true;
+  const state = await run.state();
+  if (state?.cutOff || state?.pruned) return true;
   return (await readSteps(run)).some(({ actions }) => actions.some(({ outcome }) => outcome === 'unknown'));
 }
 
