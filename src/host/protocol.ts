@@ -9,7 +9,7 @@ import { runFileSchema } from '../contract/run.js';
 /** Raised whenever a call changes, since a host can outlive the build that started it. */
 export const PROTOCOL_VERSION = 1;
 
-export const sessionIdSchema = z.string().regex(/^[0-9a-f]{16}$/);
+const sessionIdSchema = z.string().regex(/^[0-9a-f]{16}$/);
 
 /** What a session is, kept in its folder so that any later host can rebuild it. It holds no secret. */
 export const sessionSpecSchema = jobSchema
@@ -30,7 +30,7 @@ export const sessionSpecSchema = jobSchema
   });
 export type SessionSpec = z.infer<typeof sessionSpecSchema>;
 
-export const secretSchema = z.object({
+const secretSchema = z.object({
   name: z.string(),
   kind: z.enum(['value', 'totp', 'sealed']),
   text: z.string(),
