@@ -5,6 +5,7 @@ import { type Job, type JobFile, jobFileSchema } from '../contract/job.js';
 import { parseInput, valueAt } from '../contract/mistakes.js';
 import { fillInputs } from '../contract/placeholders.js';
 import { type Recipe, recipeSchema } from '../contract/recipe.js';
+import { userText } from '../local/user-text.js';
 import { readUserFile, YamlFile } from '../local/yaml-file.js';
 import { blobIdOf } from '../store/stored.js';
 
@@ -42,7 +43,7 @@ export function parseJob(input: unknown): JobFile {
 
 async function withTemplate({ prompt, ...engine }: EngineOptions): Promise<EngineOptions> {
   if (!prompt) return engine;
-  return { ...engine, template: new TextDecoder().decode(await readUserFile(prompt, 'prompt template', 100_000)) };
+  return { ...engine, template: userText(await readUserFile(prompt, 'prompt template', 100_000), prompt) };
 }
 
 async function readRecipe(path: string): Promise<Recipe> {

@@ -82,6 +82,8 @@ export function mistakesIn(schema: z.ZodType, value: unknown, error: z.ZodError)
     const written = typeof parent === 'string' ? parent.split('/')[0] : valueAt(value, path);
     const where = typeof parent === 'string' ? path.slice(0, -1) : path;
     const choices = schemas.flatMap((choice) => choice.enum ?? choice.const ?? []).map(String);
+    if (typeof written === 'string' && choices.includes(written) && /^\d+$/.test(written))
+      return at(where, `Write ${written} without quotes.`);
     if (choices.length > 0 && typeof written === 'string')
       return at(where, `"${written}" is not known.${suggest(written, choices)}`);
     return at(where, written === undefined && issue.code === 'invalid_type' ? 'It is required.' : issue.message);

@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { messageOf, UsageError } from '../contract/errors.js';
 import { issuesOf, mistakesIn } from '../contract/mistakes.js';
 import { hasCode } from './errno.js';
+import { userText } from './user-text.js';
 
 const MOST_BYTES = 2_000_000;
 
@@ -29,11 +30,15 @@ export class YamlFile {
 
   static async read(path: string, what: string): Promise<YamlFile> {
     const lineCounter = new LineCounter();
-    const text = new TextDecoder().decode(await readUserFile(path, what));
-    if (text.includes('\0')) throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+    const text = userText(await readUserFile(path, what), path).replaceAll(/\r\n?/g, '\n');
     const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
     const [error] = document.errors;
-    if (error) throw new UsageError(`${path}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+    if (error) {
+      const { line } = lineCounter.linePos(error.pos[0]);
+      const isPasted = text.split('\n')[line - 1]?.includes('\u00a0');
+      const hint = isPasted ? '. The line holds a no-break space: type a plain one in its place.' : '';
+      throw new UsageError(`${path}:${line}: ${error.message}${hint}`);
+    }
     return new YamlFile(path, document, lineCounter);
   }
 
