@@ -1,11 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, UsageError } from '../contract/errors.js';
 
 export interface Cluster {
-  connectionOptions: ClientConnectConfig['connectionOptions'] & { address: string };
+  // Not envconfig's type: it brings in the worker's declarations, which do not compile with newer @types/node.
+  connectionOptions: {
+    address: string;
+    tls?: ConnectionOptions['tls'];
+    apiKey?: string;
+    metadata?: ConnectionOptions['metadata'];
+  };
   namespace: string;
 }
 
