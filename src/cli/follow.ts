@@ -33,7 +33,7 @@ export async function follow(run: RunHandle, { from = 1, showQueue = false } = {
     if (waiting) showRequest(run, waiting, prompt.signal);
     else if (status === 'paused') say(`Paused. Go on with: steadyhand resume ${run.id}`, 'yellow');
     else if (status === 'queued' && showQueue)
-      say(reason ?? 'Waiting for an agent worker. Start one with: steadyhand worker', 'dim');
+      say(reason ?? 'Waiting for an agent worker. If none is running: steadyhand worker', 'dim');
   }
   return run.result();
 }

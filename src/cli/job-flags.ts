@@ -83,6 +83,8 @@ function inputsOf(pairs: string[]): Record<string, string> {
 
 /** The job file with the flags laid over it. It is validated when it is prepared. */
 export async function jobFrom(task: string | undefined, flags: JobFlags): Promise<Record<string, unknown>> {
+  if (task && /^\S+\.(ya?ml|json)$/i.test(task))
+    throw new UsageError(`${task} looks like a job file, not a task. Give it with -f.`);
   const file: Partial<JobDraft> = flags.file
     ? await (await import('../client/job-file.js')).readJobFile(flags.file)
     : {};

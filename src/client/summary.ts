@@ -24,7 +24,7 @@ export async function currentResult(run: StoredRun, state: RunState | undefined)
 function awaited({ id, queue, batch }: RunRecord): string {
   return isPrivateQueue(queue)
     ? `Waiting for the command that started it. If that has ended: steadyhand resume ${batch ?? id}`
-    : 'Waiting for an agent worker. Start one with: steadyhand worker';
+    : 'Waiting for an agent worker. If none is running: steadyhand worker';
 }
 
 /** Undefined if there is no such run. */

@@ -17,6 +17,7 @@ test.each([
   [['run', 'x'], {}, /ANTHROPIC_API_KEY or OPENAI_API_KEY/],
   [['run', 'x', '--model', 'anthropic/claude-sonnet-5-5'], key, /ANTHROPIC_API_KEY/],
   [['run'], key, /Give a task/],
+  [['run', 'job.yaml'], key, /Give it with -f/],
   [['run', 'x', '--engine', 'dmo'], key, /Did you mean "dom"/],
   [['run', 'x', '--engine', 'anthropic-cua'], key, /anthropic/],
   [['run', 'x', '--url', 'file:///notes.txt'], key, /http/],
