@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=./job.schema.json
-# Run with: steadyhand run -f configs/unattended.yaml --secrets configs/secrets.yaml --input number=43
+# Put in your own site, set PORTAL_PASSWORD, and run:
+#   steadyhand run -f configs/unattended.yaml --secrets configs/secrets.yaml --input number=43
 task: >
   Sign in as ops with {{secret:portal}} and the code {{secret:portal-code}}.
   Download invoice {{number}}, pay it, and report its total.
