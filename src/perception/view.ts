@@ -56,8 +56,8 @@ async function decode({ bytes }: Image): Promise<Sharp> {
 }
 
 async function encode(pipeline: Sharp, format: ImageFormat): Promise<Image> {
-  // A quality would reduce a PNG to a palette.
-  const encoder = pipeline.toFormat(format, format === 'png' ? {} : { quality: QUALITY });
+  // A quality would reduce a PNG to a palette. The effort is WebP's: its default is much slower and hardly smaller.
+  const encoder = pipeline.toFormat(format, format === 'png' ? {} : { quality: QUALITY, effort: 2 });
   const { data, info } = await encoder.toBuffer({ resolveWithObject: true });
   return { bytes: data, format, width: info.width, height: info.height };
 }
