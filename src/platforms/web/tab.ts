@@ -41,6 +41,8 @@ export class Tab implements DocHost {
   readonly sessionStorage = new Map<string, StoredItems['session']>();
   readonly held = new Set<string>();
   readonly frameIds = new Set<string>();
+  /** Settles once the page reports its navigations. */
+  readonly listening: Promise<unknown>;
   private doc?: Doc;
   private ports: number[] = [];
   private historyMark = Promise.resolve('');
@@ -56,7 +58,7 @@ export class Tab implements DocHost {
   ) {
     this.url = page.url();
     this.frameIds.add(id);
-    this.listen(session);
+    this.listening = this.listen(session);
     session.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId) return;
       this.url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
@@ -165,7 +167,7 @@ export class Tab implements DocHost {
   /** Fails for a frame that shares its parent's process. */
   private async attach(frame: Frame): Promise<{ session: CDPSession; id: string }> {
     const session = await this.page.context().newCDPSession(frame);
-    this.listen(session);
+    void this.listen(session);
     if (this.ports.length > 0) cutOff(session, this.ports).catch(ignore);
     return { session, id: (await session.send('Target.getTargetInfo')).targetInfo.targetId };
   }
@@ -179,7 +181,7 @@ export class Tab implements DocHost {
     });
   }
 
-  private listen(session: CDPSession): void {
+  private listen(session: CDPSession): Promise<unknown> {
     const { activity } = this.events;
     session.on('Page.frameAttached', ({ frameId }) => this.frameIds.add(frameId));
     session.on('Page.frameDetached', ({ frameId, reason }) => {
@@ -196,7 +198,7 @@ export class Tab implements DocHost {
     for (const event of ['Page.frameNavigated', 'Page.navigatedWithinDocument', 'Page.frameStoppedLoading'] as const) {
       session.on(event, () => activity.end(NAVIGATION_ASKED));
     }
-    session.send('Page.enable').catch(ignore);
+    return session.send('Page.enable').catch(ignore);
   }
 
   /** A sign-in page may store its token and leave within one action, before any checkpoint could read it. */

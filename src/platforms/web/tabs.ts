@@ -70,7 +70,12 @@ export class Tabs implements TabEvents {
 
   async open(): Promise<Tab> {
     if (this.list.length >= MAX_TABS) throw new ActionError(`${MAX_TABS} tabs are open. Close one first.`);
-    const opened = this.context.newPage().then((page) => this.adopt(page));
+    const opened = this.context.newPage().then(async (page) => {
+      const tab = await this.adopt(page);
+      // Or its first navigation could go unheard, and leave it with the address of an empty tab.
+      await tab.listening;
+      return tab;
+    });
     this.opening = opened.catch(ignore);
     this.latest = this.opening;
     return opened;
