@@ -1,7 +1,7 @@
 // Real applications, through the command: by the tree with the dom engine, and by pixels with the operate engine.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { refOf, type Script, startModelServer } from '../support/model-server.js';
 import { useProduct } from '../support/product.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -22,6 +22,9 @@ async function run(app: string, job: object, turns: ((request: Parameters<Script
   return { answer: json.answer, requests: model.requests };
 }
 
+/** The end of a run ends its application, which on a busy machine may not have written the file yet. */
+const untilSaved = (file: string) => vi.waitUntil(() => existsSync(file) && statSync(file).size > 0, 60_000);
+
 const done = { actions: [{ type: 'done', answer: 'Done.' }] };
 const click = (request, role, name) => ({ type: 'click', ref: refOf(request, role, name) });
 
@@ -36,7 +39,7 @@ test('by the tree, a text editor saves the exact text', async () => {
     }),
     (request) => ({ actions: [click(request, 'menuitem', 'Save')] }),
     (request) => ({ actions: [{ type: 'type', ref: refOf(request, 'textbox', 'Name:'), text: file, submit: true }] }),
-    () => done,
+    () => untilSaved(file).then(() => done),
   ]);
   await expect.poll(() => readFileSync(file, 'utf8')).toBe(TEXT);
 });
@@ -60,7 +63,7 @@ test('by pixels, a text editor saves the exact text', async () => {
       { operation: 'write', content: TEXT },
       { operation: 'press', keys: ['ctrl', 's'] },
     ],
-    finished,
+    () => untilSaved(file).then(finished),
   ]);
   await expect.poll(() => readFileSync(file, 'utf8')).toBe(TEXT);
 });
