@@ -3,13 +3,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { BAR, BUTTON } from '../rig/site.mjs';
+import { BAR, BUTTON, filler } from '../rig/site.mjs';
 
 const ELEMENTS = 50_000;
 export const TYPED = 'Flat 4, 17 Harbour Road';
 
 const times = (count, part) => Array.from({ length: count }, (_, n) => part(n)).join('');
-const row = (n) => `<tr><td><a href="/order/${n}">Order ${n}</a><td>REF-${(n * 6007) % 99991}<td>${n % 89}.50 EUR`;
 const thread = (n, depth) =>
   depth === 0
     ? ''
@@ -24,7 +23,7 @@ function frames(count, host) {
 
 export const PAGES = {
   light: () => '',
-  'table of 50,000': () => `<table>${times(ELEMENTS / 5, row)}</table>`,
+  'table of 50,000': () => filler(ELEMENTS),
   'nest of 50,000': () => times(ELEMENTS / 400, (n) => thread(n, 100)),
   '20 frames': frames(20, '127.0.0.1'),
   '20 cross-site frames': frames(20, 'localhost'),

@@ -8,7 +8,8 @@ export const VIEWPORT = { width: 1280, height: 720 };
 export const BUTTON = { name: 'Add one', x: 200, y: 120 };
 export const BAR = { y: 30, unit: 20, period: 50 };
 
-function filler(elements) {
+/** A table of about so many elements. */
+export function filler(elements) {
   const row = (n) => `<tr><td><a href="/order/${n}">Order ${n}</a><td>REF-${(n * 6007) % 99991}<td>${n % 89}.50 EUR`;
   return `<table>${Array.from({ length: elements / 5 }, (_, n) => row(n)).join('')}</table>`;
 }

@@ -81,14 +81,15 @@ export async function close(
 ): Promise<RunFile[]> {
   const stored = context.store.run(run);
   const key = `close/${session?.id}`;
+  let files: RunFile[] | undefined;
   for (const spec of await sessionsOf(context, run)) {
     if (spec.id === session?.id) {
       const { events } = await context.host.call('close', { session: spec.id, since: session.events });
-      const files = await keepFiles(stored, spec.id, events, session.events);
+      files = await keepFiles(stored, spec.id, events, session.events);
       // A retry finds no session to ask.
       if (files.length > 0) await stored.saveReply(key, { version: 1, files });
     }
     await context.release(spec);
   }
-  return (await stored.findJson(stored.replyId(key), lastFilesSchema))?.files ?? [];
+  return files ?? (await stored.findJson(stored.replyId(key), lastFilesSchema))?.files ?? [];
 }

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../client/client.js';
 import { UsageError } from '../contract/errors.js';
 import type { Job } from '../contract/job.js';
+import { napsDuring } from '../local/nap.js';
 import { startEarly } from '../workers/early.js';
 import type { DeviceOptions } from '../workers/options.js';
 import { lockOwnQueue, restoreOwnSettings, saveOwnSettings } from '../workers/own-queue.js';
@@ -76,12 +76,13 @@ export async function asOwnWorker<T>(client: Client, own: OwnWork, work: () => P
   let unlock = await lockOwnQueue(queue);
   if (!unlock) await own.before?.();
   const following = unlock ? undefined : work();
-  const ended = new AbortController();
-  void Promise.allSettled([following]).then(() => ended.abort());
-  // The other process can die, and then this one takes its place.
-  while (following && !unlock) {
-    if (await sleep(TAKE_OVER_MS, false, { signal: ended.signal }).catch(() => true)) return following;
-    unlock = await lockOwnQueue(queue);
+  if (following) {
+    const nap = napsDuring(following);
+    // The other process can die, and then this one takes its place.
+    while (!unlock) {
+      if (await nap(TAKE_OVER_MS)) return following;
+      unlock = await lockOwnQueue(queue);
+    }
   }
   process.once('SIGINT', park).once('SIGTERM', park);
   try {

@@ -131,15 +131,18 @@ export class BatchHandle {
 
   /** The batch does this too, but a worker that comes back might send a row's next action first. */
   private async steerRows(send: (run: RunHandle) => Promise<void>): Promise<void> {
-    await mapInOrder((await this.status()).open, async ({ id }) => {
-      const run = this.client.run(id);
-      // Throws if this is the wrong server, which must not pass for a row that has ended.
-      if (await run.exists()) await run.execution();
-      await send(run).catch((error: unknown) => {
+    const record = await this.record();
+    const { open } = summarizeBatch(record, await this.stored.ledger());
+    if (open.length === 0) return;
+    // First, since the wrong server must not pass for a row that has ended.
+    const { requireOwnCluster } = await import('../temporal/connect.js');
+    requireOwnCluster(await this.client.temporal(), record);
+    await mapInOrder(open, ({ id }) =>
+      send(this.client.run(id)).catch((error: unknown) => {
         // The row has just ended, or is yet to be started.
         if (!(error instanceof UsageError)) throw error;
-      });
-    });
+      }),
+    );
   }
 
   /** A workflow can close just as the next round is written, and a kill can come before it is started at all. */

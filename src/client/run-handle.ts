@@ -1,5 +1,4 @@
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Action } from '../contract/action.js';
 import type { BlobId } from '../contract/blob.js';
 import { NotFoundError, UsageError } from '../contract/errors.js';
@@ -16,6 +15,7 @@ import {
 } from '../contract/steering.js';
 import type { Step } from '../contract/step.js';
 import { mapInOrder, range } from '../local/in-order.js';
+import { type Nap, napsDuring } from '../local/nap.js';
 import { sealText } from '../local/sealed-text.js';
 import { readRecording } from '../store/recording.js';
 import type { StoredRun } from '../store/stored-run.js';
@@ -99,7 +99,7 @@ export class RunHandle {
   async *events({ from = 1, signal }: { from?: number; signal?: AbortSignal } = {}): AsyncGenerator<RunEvent> {
     await this.record();
     const left = new AbortController();
-    let watching: Promise<void> | undefined;
+    let nap: Nap | undefined;
     let shown = '';
     let pause = POLL_MS.least;
     try {
@@ -114,12 +114,8 @@ export class RunHandle {
         if (version !== shown) yield { status: await currentResult(this.stored, state) };
         shown = version;
         if (state && hasEnded(state.result.status)) return;
-        if (!watching) {
-          watching = this.execution().then((execution) => execution.closed(left.signal));
-          void Promise.allSettled([watching]).then(() => left.abort());
-        }
-        // Not a race, each of which would stay in memory for as long as the run lasts.
-        await sleep(pause, undefined, { signal: left.signal }).catch(() => watching);
+        nap ??= napsDuring(this.execution().then((execution) => execution.closed(left.signal)));
+        await nap(pause);
       }
     } finally {
       left.abort();

@@ -19,8 +19,8 @@ export const WORKFLOWS = {
 } satisfies Partial<WorkerOptions>;
 
 /**
- * Call it once a worker that runs workflows on this thread, as in `debugMode` or a replay, has been made. For its stack trace query
- * alone the SDK hooks every promise of the thread, at several times the cost of the workflows themselves.
+ * Call it once a worker that runs workflows on this thread, as in `debugMode` or a replay, has been made.
+ * The SDK hooks every promise of that thread, ours included, only to answer its stack trace query.
  */
 export function unhookPromises(): void {
   globalHandlers.uninstall();
